@@ -1,0 +1,16 @@
+"""Array types and the class code that means "no label"."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+UNLABELED = -1
+
+
+def no_rows() -> Ints:
+    return np.empty(0, dtype=np.intp)

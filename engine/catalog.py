@@ -1,0 +1,101 @@
+"""The registry of methods and base classifiers. It imports none of them, so the window can list them at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`target` is "module:name" below the engine; `uses` lists the fields of `Settings` that act on it."""
+
+    name: str
+    title: str
+    summary: str
+    target: str
+    uses: tuple[str, ...] = ()
+    # A method that scores itself out of sample, and so needs no cross-validation around it.
+    self_assessing: bool = False
+
+    def load(self) -> Callable[..., Any]:
+        module, _, name = self.target.partition(":")
+        return getattr(import_module(f".{module}", __package__), name)
+
+
+def _by_name(*entries: Entry) -> dict[str, Entry]:
+    return {entry.name: entry for entry in entries}
+
+
+METHODS = _by_name(
+    Entry(
+        "auto",
+        "Auto (recommended)",
+        "Tries many models and trusts those that predict your labels best.",
+        "methods.auto:fit",
+        ("k", "theta", "alpha", "classifiers"),
+        self_assessing=True,
+    ),
+    Entry(
+        "combined",
+        "Combined",
+        "Spreads labels to nearby rows that pass both the vote and the neighbor test.",
+        "methods.combined:fit",
+        ("k", "theta", "alpha", "classifiers", "cutoff", "literal"),
+    ),
+    Entry(
+        "knn-vote",
+        "Neighbors + vote",
+        "Adds each label's nearest rows if the classifiers agree (Chen et al.).",
+        "methods.knn_vote:fit",
+        ("k", "theta", "classifiers", "passes"),
+    ),
+    Entry(
+        "st-dp-cew",
+        "Density peaks + cut-edge test",
+        "Follows dense regions, and tests each new label against its neighbors (Wei et al.).",
+        "methods.st_dp:fit_with_cut_edges",
+        ("alpha", "classifiers", "cutoff", "literal"),
+    ),
+    Entry(
+        "st-dp",
+        "Density peaks",
+        "Follows dense regions, with no test of the new labels (Wu et al.).",
+        "methods.st_dp:fit",
+        ("classifiers", "cutoff"),
+    ),
+    Entry(
+        "supervised",
+        "Labeled rows only",
+        "Learns from your labels alone: the baseline to beat.",
+        "methods.supervised:fit",
+        ("classifiers",),
+    ),
+)
+
+CLASSIFIERS = _by_name(
+    Entry(
+        "knn",
+        "Nearest neighbors",
+        "Copies the most similar labeled rows.",
+        "learners.knn:Knn",
+        ("knn_k", "knn_weighted"),
+    ),
+    Entry("svm", "SVM", "Draws smooth borders between the classes.", "learners.svm:Svm", ("svm_c",)),
+    Entry(
+        "eknn",
+        "Neighbor ensemble",
+        "Many nearest-neighbor votes, each on some of the columns.",
+        "learners.eknn:SubspaceKnn",
+        ("subspace_learners", "subspace_share"),
+    ),
+    Entry(
+        "ed",
+        "Linear ensemble",
+        "Many straight borders (discriminants), each on some of the columns.",
+        "learners.ed:SubspaceDiscriminant",
+        ("subspace_learners", "subspace_share"),
+    ),
+    Entry("forest", "Random forest", "Many decision trees.", "learners.forest:Forest", ("forest_trees",)),
+    Entry("logistic", "Logistic", "One straight border per class.", "learners.logistic:Logistic", ("logistic_c",)),
+)

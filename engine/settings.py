@@ -1,0 +1,90 @@
+"""Every setting of a run, declared once: the window's form, the command line and validation follow from here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+from .catalog import CLASSIFIERS, METHODS
+from .problems import Refusal
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A setting's type is its default's. Numbers lie in [low, high]; text and tuples come from `choices`."""
+
+    default: Any
+    title: str
+    help: str
+    low: float = 0
+    high: float = 0
+    choices: tuple[str, ...] = ()
+
+    def checked(self, name: str, value: Any) -> Any:
+        """`value` as this setting's type, or a refusal that says what is allowed."""
+        kind = type(self.default)
+        if kind is bool:
+            if value not in (True, False):
+                raise Refusal(f"{name} must be true or false, not {value!r}.")
+            return bool(value)
+        if kind is str:
+            return self._chosen(name, value)
+        if kind is tuple:
+            names = value.split(",") if isinstance(value, str) else value
+            chosen = tuple(dict.fromkeys(self._chosen(name, one) for one in names))
+            if not chosen:
+                raise Refusal(f"Choose at least one of these {name}: {', '.join(self.choices)}.")
+            return chosen
+        if not isinstance(value, Integral if kind is int else Real) or not self.low <= float(value) <= self.high:
+            what = "a whole number" if kind is int else "a number"
+            raise Refusal(f"{name} must be {what} from {self.low:,} to {self.high:,}, not {value!r}.")
+        return kind(value)
+
+    def _chosen(self, name: str, value: Any) -> str:
+        choice = str(value).strip().lower()
+        if choice not in self.choices:
+            raise Refusal(f"Unknown {name} {value!r}. Choose from: {', '.join(self.choices)}.")
+        return choice
+
+
+def _setting(default: Any, title: str, help: str, **allowed: Any) -> Any:
+    return field(default=default, metadata={"parameter": Parameter(default, title, help, **allowed)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = _setting("auto", "Method", "How the labels are spread.", choices=tuple(METHODS))
+    k: int = _setting(10, "K", "Nearby rows tried around each label.", low=1, high=500)
+    theta: float = _setting(0.75, "θ", "Share of classifiers that must agree.", low=0.01, high=1)
+    alpha: float = _setting(0.1, "α", "Neighbor test: lower is stricter.", low=0.001, high=0.999)
+    classifiers: tuple[str, ...] = _setting(
+        ("knn", "svm", "eknn", "ed"), "Classifiers", "The models that vote on each row.", choices=tuple(CLASSIFIERS)
+    )
+    seed: int = _setting(0, "Seed", "The same seed gives the same labels.", low=0, high=2**31 - 1)
+    scale: str = _setting(
+        "standard", "Scaling", "How columns are put on one scale.", choices=("standard", "minmax", "none")
+    )
+    passes: int = _setting(1, "Passes", "Repeat the search from the newly added rows.", low=1, high=100)
+    cutoff: float = _setting(0.02, "Density radius", "Share of row pairs that count as close.", low=0.001, high=0.5)
+    literal: bool = _setting(False, "Literal cut-edge rules", "The test as printed, which leaves many rows unreached.")
+    knn_k: int = _setting(3, "Voting neighbors", "Labeled rows that vote in Nearest neighbors.", low=1, high=100)
+    knn_weighted: bool = _setting(True, "Weigh by distance", "Nearer rows count for more in Nearest neighbors.")
+    svm_c: float = _setting(10.0, "SVM C", "Higher follows the labels more closely.", low=0.001, high=100_000)
+    subspace_learners: int = _setting(30, "Ensemble size", "Learners in each ensemble.", low=1, high=500)
+    subspace_share: float = _setting(0.5, "Ensemble columns", "Share of columns each learner sees.", low=0.01, high=1)
+    forest_trees: int = _setting(100, "Forest trees", "Trees in the random forest.", low=1, high=2000)
+    logistic_c: float = _setting(1.0, "Logistic C", "Higher follows the labels more closely.", low=0.001, high=100_000)
+
+    def __post_init__(self) -> None:
+        for name, parameter in PARAMETERS.items():
+            object.__setattr__(self, name, parameter.checked(name, getattr(self, name)))
+
+    def acting(self) -> set[str]:
+        """The names of the settings that can change this run's result."""
+        names = {"method", "seed", "scale", *METHODS[self.method].uses}
+        if "classifiers" in names:
+            names.update(*(CLASSIFIERS[name].uses for name in self.classifiers))
+        return names
+
+
+PARAMETERS: Mapping[str, Parameter] = {item.name: item.metadata["parameter"] for item in fields(Settings)}

@@ -1,0 +1,1 @@
+"""The parts of the window. Each reads the session, and none imports another."""

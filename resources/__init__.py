@@ -1,0 +1,1 @@
+"""Files that ship with the app: the icon and the help pages."""
