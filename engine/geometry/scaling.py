@@ -28,8 +28,7 @@ class Scaler:
                 continue
             center[index] = values.mean()
             fill[index] = center[index] if known.all() else np.median(values)
-            spread = {"standard": np.std, "minmax": np.ptp, "none": lambda _: 1.0}[kind](values)
-            factor[index] = 1 / spread
+            factor[index] = 1 if kind == "none" else 1 / (values.std() if kind == "standard" else np.ptp(values))
         return cls(fill, center, factor)
 
     def transform(self, X: Floats) -> Floats:
