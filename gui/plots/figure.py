@@ -1,0 +1,150 @@
+"""A titled plot with a legend, in the window's colors, that can be copied and saved."""
+
+import html
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFont, QPainter
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
+
+from ..theme import LIGHT, Ink, ink_of, plain_label
+from . import saving
+from .legend import Key, Legend
+
+MARGIN = 6
+
+
+class Figure(QWidget):
+    """Subclasses draw into `plot` in `redraw`, with the colors of `ink`, and give their data in `numbers`."""
+
+    def __init__(self, title: str, x_name: str = "", y_name: str = "", view_box: pg.ViewBox | None = None) -> None:
+        super().__init__()
+        self.ink = ink_of(self)
+        self.title = plain_label(title, bold=True)
+        self.title.setWordWrap(False)
+        self.small_font = QFont(self.font())
+        self.small_font.setPointSizeF(self.font().pointSizeF() * 0.9)
+
+        self.view = pg.GraphicsLayoutWidget()
+        self.view.setAccessibleName(title)
+        self.view.setMinimumSize(180, 110)
+        self.view.ci.setContentsMargins(MARGIN, MARGIN, MARGIN, 2)
+        self.view.ci.setSpacing(0)
+        self.plot = self.view.addPlot(row=0, col=0, viewBox=view_box, enableMenu=False)
+        self.plot.hideButtons()
+        self.plot.setMouseEnabled(False, False)
+        self.legend = Legend(self.small_font)
+        self.view.addItem(self.legend, row=1, col=0)
+        self.view.sigDeviceRangeChanged.connect(self._arrange_legend)
+        # A label rather than a scene item: it is no part of a saved figure.
+        self._placeholder = plain_label(muted=True)
+        self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._placeholder.hide()
+        QVBoxLayout(self.view).addWidget(self._placeholder)
+
+        self.header = QHBoxLayout()
+        self.header.addWidget(self.title)
+        self.header.addStretch()
+        self.save_button = self._save_button()
+        self.header.addWidget(self.save_button)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addLayout(self.header)
+        layout.addWidget(self.view, 1)
+        self.set_axis_names(x_name, y_name)
+        self._apply_ink()
+
+    def redraw(self) -> None:
+        """Draw again, as after a change of theme."""
+
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        """The plotted data as rows, headers first."""
+        return ()
+
+    def set_keys(self, keys: Sequence[Key]) -> None:
+        self.legend.keys = keys
+        self._arrange_legend()
+
+    def set_axis_names(self, x_name: str, y_name: str) -> None:
+        for side, name in (("bottom", x_name), ("left", y_name)):
+            axis = self.plot.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.label.setFont(self.small_font)
+            axis.setLabel(html.escape(name))
+
+    def set_placeholder(self, text: str) -> None:
+        """Show `text` instead of the plot; with no text, show the plot."""
+        self._placeholder.setText(text)
+        self._placeholder.setVisible(bool(text))
+        self.view.ci.setVisible(not text)
+        self.save_button.setEnabled(not text)
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(self._placeholder.text())
+
+    def print_to(self, painter: QPainter, size: QSizeF) -> None:
+        """Lay the figure out at `size`, dark on white, and paint it over the whole of the painter's device."""
+        device = painter.device()
+        target = QRectF(0, 0, device.width(), device.height())
+        with self._laid_out_for_print(size, target.width() / size.width()):
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(target, Qt.GlobalColor.white)
+            self.view.scene().render(painter, target, self.view.ci.geometry())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.ink is not ink_of(self):
+            self.ink = ink_of(self)
+            self._apply_ink()
+            self.redraw()
+        super().changeEvent(event)
+
+    @contextmanager
+    def _laid_out_for_print(self, size: QSizeF, scale: float) -> Iterator[None]:
+        on_screen, ink = self.view.ci.geometry(), self.ink
+        self._lay_out(QRectF(0, 0, size.width(), size.height()), LIGHT)
+        items = [item for item in self.view.scene().items() if hasattr(item, "setExportMode")]
+        for item in items:
+            item.setExportMode(True, {"antialias": True, "resolutionScale": scale})
+        try:
+            yield
+        finally:
+            for item in items:
+                item.setExportMode(False)
+            self._lay_out(on_screen, ink)
+
+    def _lay_out(self, frame: QRectF, ink: Ink) -> None:
+        self.ink = ink
+        self._apply_ink()
+        self.view.ci.setGeometry(frame)
+        self.redraw()
+        self._arrange_legend()
+        self.view.ci.layout.activate()
+        self.plot.layout.activate()
+        self.view.scene().prepareForPaint()
+
+    def _arrange_legend(self) -> None:
+        self.legend.arrange(self.view.ci.geometry().width() - 2 * MARGIN)
+
+    def _apply_ink(self) -> None:
+        self.view.setBackground(self.ink.background)
+        self.legend.text_color = self.ink.text
+        for side in ("bottom", "left"):
+            axis = self.plot.getAxis(side)
+            axis.setPen(self.ink.faint)
+            axis.setTextPen(self.ink.muted)
+            axis.setStyle(tickFont=self.small_font, maxTickLevel=1, maxTextLevel=1)
+
+    def _save_button(self) -> QToolButton:
+        button = QToolButton(text="Save", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setAccessibleName(f"Copy or save: {self.title.text()}")
+        menu = QMenu(button)
+        menu.addAction("Copy picture", lambda: QApplication.clipboard().setImage(saving.to_image(self)))
+        menu.addAction("Save picture…", lambda: saving.ask_and_save_picture(self))
+        menu.addAction("Save numbers as CSV…", lambda: saving.ask_and_save_numbers(self))
+        button.setMenu(menu)
+        return button

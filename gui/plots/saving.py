@@ -1,0 +1,107 @@
+"""Save a figure as PNG, SVG or PDF, and its numbers as CSV."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox
+
+from ...engine.files import replacing
+from ..dialogs.files import ask_save_path
+from ..dialogs.questions import ask
+from ..jobs import Job
+
+if TYPE_CHECKING:
+    from .figure import Figure
+
+MILLIMETERS_PER_INCH = 25.4
+SCREEN_DPI = 96
+HEIGHT_PER_WIDTH = 0.72
+FULL_PAGE_WIDTH = 170
+
+
+def to_image(figure: "Figure", width_mm: int = FULL_PAGE_WIDTH, dpi: int = 200) -> QImage:
+    image = QImage(_size(width_mm, dpi).toSize(), QImage.Format.Format_RGB32)
+    _paint(figure, image, width_mm)
+    # Set after painting: fonts would otherwise be scaled twice.
+    image.setDotsPerMeterX(round(1000 * dpi / MILLIMETERS_PER_INCH))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def picture_bytes(figure: "Figure", extension: str, width_mm: int = FULL_PAGE_WIDTH, dpi: int = 200) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    size = _size(width_mm, SCREEN_DPI).toSize()
+    if extension == ".svg":
+        svg = QSvgGenerator()
+        svg.setOutputDevice(buffer)
+        svg.setResolution(SCREEN_DPI)
+        svg.setSize(size)
+        svg.setViewBox(QRect(0, 0, size.width(), size.height()))
+        svg.setTitle(figure.title.text())
+        _paint(figure, svg, width_mm)
+    elif extension == ".pdf":
+        pdf = QPdfWriter(buffer)
+        pdf.setResolution(SCREEN_DPI)
+        page = QSizeF(width_mm, width_mm * HEIGHT_PER_WIDTH)
+        pdf.setPageSize(QPageSize(page, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch))
+        pdf.setPageMargins(QMarginsF())
+        _paint(figure, pdf, width_mm)
+    else:
+        to_image(figure, width_mm, dpi).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def ask_and_save_picture(figure: "Figure") -> None:
+    dialog = QDialog(figure, windowTitle="Save picture")
+    width = QSpinBox(minimum=60, maximum=400, value=FULL_PAGE_WIDTH, suffix=" mm")
+    dpi = QSpinBox(minimum=72, maximum=600, value=300, suffix=" dpi")
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    form = QFormLayout(dialog)
+    form.addRow("&Width", width)
+    form.addRow("&Resolution of a PNG", dpi)
+    form.addRow(buttons)
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    size = width.value(), dpi.value()
+    filters = "PNG picture (*.png);;SVG drawing (*.svg);;PDF (*.pdf)"
+    if accepted and (path := ask_save_path(figure, "Save picture", "figure.png", filters)):
+        picture = picture_bytes(figure, path.suffix.lower(), *size)
+        _write(figure, path, lambda temporary: temporary.write_bytes(picture))
+
+
+def ask_and_save_numbers(figure: "Figure") -> None:
+    if path := ask_save_path(figure, "Save numbers", "figure.csv", "CSV (*.csv)"):
+        rows = figure.numbers()
+
+        def write(temporary: Path) -> None:
+            from ...engine.tables.formulas import as_text
+
+            with temporary.open("w", newline="", encoding="utf-8-sig") as file:
+                csv.writer(file).writerows([as_text(str(cell)) for cell in row] for row in rows)
+
+        _write(figure, path, write)
+
+
+def _write(figure: "Figure", path: Path, write: Callable[[Path], object]) -> None:
+    def work(*_: object) -> None:
+        with replacing(path) as temporary:
+            write(temporary)
+
+    Job(figure, work).start().failed.connect(lambda problem: ask(figure, problem))
+
+
+def _size(width_mm: int, dpi: int) -> QSizeF:
+    return QSizeF(1, HEIGHT_PER_WIDTH) * (width_mm * dpi / MILLIMETERS_PER_INCH)
+
+
+def _paint(figure: "Figure", device: QPaintDevice, width_mm: int) -> None:
+    with QPainter(device) as painter:
+        figure.print_to(painter, _size(width_mm, SCREEN_DPI))
