@@ -1,0 +1,147 @@
+"""Nearest neighbors: exact by blocked float32 products, and by an inverted-file index on large tables."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..problems import Cancel
+from .distances import Targets, blocks, squared_norms, squared_to
+from .space import Geometry
+
+Neighbors = tuple[Floats, Ints]
+
+# Searches among at most this many rows are exact.
+EXACT_ROWS = 30_000
+# Fewer queries than this are answered exactly sooner than an index is built.
+INDEX_QUERIES = 3_000
+# Cells of the index that a query looks into, and k-means steps and rows per cell that place them.
+PROBES = 16
+TRAINING_STEPS = 5
+TRAINING_ROWS_PER_CELL = 40
+# Extra candidates, measured exactly, in case rounding misplaced the k-th.
+SPARE = 3
+# A product's rounding is about 1e-7 of |q|², so float32 cannot rank squared distances below this share of it.
+FLOAT32_REACH = 1e-4
+# Multiplications between two looks at Stop: about a tenth of a second.
+WORK_PER_CHECK = 2**31
+
+
+def nearest(queries: Floats, references: Floats, k: int, cancel: Cancel | None = None) -> Neighbors:
+    """Each query's k nearest references (or all, if fewer), nearest first, as (distances, indices). Exact."""
+    k = min(k, len(references))
+    squared, indices = _scan(queries, references, k, np.float32, cancel)
+    if k:
+        blurred = np.flatnonzero((squared[:, -1] > 0) & (squared[:, -1] < FLOAT32_REACH * squared_norms(queries)))
+        if len(blurred):
+            squared[blurred], indices[blurred] = _scan(queries[blurred], references, k, np.float64, cancel)
+    return np.sqrt(squared, out=squared), indices
+
+
+def _scan(queries: Floats, references: Floats, k: int, dtype: type, cancel: Cancel | None) -> Neighbors:
+    queries, references = queries.astype(dtype, copy=False), references.astype(dtype, copy=False)
+    count = min(k + SPARE, len(references))
+    candidates = np.empty((len(queries), count), dtype=np.intp)
+    if count:
+        # Balances the two selections of `_smallest`.
+        fold = max(1, int(np.sqrt(len(references) / count / 2)))
+        for block, squared in Targets(references, padding=-len(references) % fold).squared(queries):
+            if cancel:
+                cancel.check()
+            candidates[block] = _smallest(squared, count, fold)
+    return _ranked(queries, references, candidates, k)
+
+
+def _smallest(values: Floats, count: int, fold: int) -> Ints:
+    """The columns of each row's `count` smallest values, unordered.
+
+    They lie in the `count` groups with the smallest minima, and minima are far cheaper than a selection.
+    """
+    rows, width = values.shape
+    groups = width // fold
+    minima = values.reshape(rows, fold, groups).min(axis=1)
+    best = np.argpartition(minima, count - 1, axis=1)[:, :count]
+    if fold == 1:
+        return best
+    columns = (best[:, None, :] + groups * np.arange(fold)[:, None]).reshape(rows, -1)
+    starts = np.arange(rows)[:, None]
+    chosen = np.argpartition(values.take(columns + starts * width), count - 1, axis=1)[:, :count]
+    return columns.take(chosen + starts * columns.shape[1])
+
+
+def _ranked(queries: Floats, references: Floats, candidates: Ints, k: int) -> Neighbors:
+    """The k nearest of each query's candidates, with squared distances; of two as near, the earlier row."""
+    candidates.sort(axis=1)
+    squared = squared_to(queries, references, candidates)
+    order = np.argsort(squared, axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(squared, order, axis=1), np.take_along_axis(candidates, order, axis=1)
+
+
+class Index:
+    """Searches one set of rows: exactly up to EXACT_ROWS, and above that approximately, the same for the same seed."""
+
+    def __init__(self, references: Floats, seed: int = 0, cancel: Cancel | None = None) -> None:
+        self._references = np.ascontiguousarray(references, dtype=np.float32)
+        self._seed = seed
+        self._cancel = cancel or Cancel()
+
+    def search(self, queries: Floats, k: int) -> Neighbors:
+        """As `nearest`."""
+        if len(self._references) <= EXACT_ROWS or len(queries) < INDEX_QUERIES:
+            return nearest(queries, self._references, k, self._cancel)
+        distances = np.empty((len(queries), k), dtype=np.float32)
+        indices = np.empty((len(queries), k), dtype=np.intp)
+        for block in self._pieces(len(queries)):
+            self._cancel.check()
+            distances[block], indices[block] = self._probe(np.ascontiguousarray(queries[block], np.float32), k)
+        return distances, indices
+
+    def _probe(self, queries: Floats, k: int) -> Neighbors:
+        squared, indices = self._cells.search(queries, k)
+        distances = np.sqrt(squared)
+        # The probed cells held fewer than k rows.
+        short = np.flatnonzero(indices[:, -1] < 0)
+        if len(short):
+            distances[short], indices[short] = nearest(queries[short], self._references, k, self._cancel)
+        return distances, indices
+
+    def _pieces(self, count: int) -> list[slice]:
+        per_row = 8 * PROBES * int(np.sqrt(len(self._references))) * self._references.shape[1]
+        return list(blocks(count, count, at_least=max(1, WORK_PER_CHECK // per_row)))
+
+    @cached_property
+    def _cells(self) -> Any:
+        import faiss  # Small tables never pay for this import.
+
+        count, width = self._references.shape
+        index = faiss.IndexIVFFlat(faiss.IndexFlatL2(width), width, int(2 * np.sqrt(count)))
+        index.cp.seed = self._seed
+        index.cp.niter = TRAINING_STEPS
+        index.cp.min_points_per_centroid = 1
+        index.cp.max_points_per_centroid = TRAINING_ROWS_PER_CELL
+        index.nprobe = PROBES
+        index.train(self._references)
+        for block in self._pieces(count):
+            self._cancel.check()
+            index.add(self._references[block])
+        return index
+
+
+def without_self(neighbors: Neighbors, own: Ints) -> Neighbors:
+    """Drop each query's own index, or its last neighbor where copies of the row crowded it out."""
+    distances, indices = neighbors
+    keep = indices != own[:, None]
+    keep[keep.all(axis=1), -1] = False
+    shape = (len(indices), indices.shape[1] - 1)
+    return distances[keep].reshape(shape), indices[keep].reshape(shape)
+
+
+def neighbor_graph(points: Floats, k: int, seed: int = 0, cancel: Cancel | None = None) -> Neighbors:
+    """Each row's k nearest other rows (or all, if fewer), nearest first. Approximate above EXACT_ROWS."""
+    return without_self(Index(points, seed, cancel).search(points, k + 1), np.arange(len(points)))
+
+
+def neighbors_of(geometry: Geometry, k: int, cancel: Cancel | None = None) -> Neighbors:
+    """The dataset's `neighbor_graph`, computed once."""
+    return geometry.cached(("neighbors", k), lambda: neighbor_graph(geometry.points, k, cancel=cancel))

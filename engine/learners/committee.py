@@ -1,0 +1,103 @@
+"""Several classifiers fitted on the same rows, and their corrected vote."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..catalog import CLASSIFIERS
+from ..problems import Cancel
+from ..settings import Settings
+from .base import Learner, make_learner
+
+# Who settles a split vote until there are augmented rows to judge by. Classifiers not named here come last.
+SENIORITY = ("svm", "forest", "eknn", "logistic", "knn")
+# Above this many training rows, a costly member is refitted only once they have grown by this factor.
+ALWAYS_REFIT_ROWS = 2_000
+REFIT_GROWTH = 1.25
+
+
+def corrected_vote(votes: Ints, arbiter: int) -> Ints:
+    """`votes` is members × rows. A class that all members but one name wins; otherwise member `arbiter` decides."""
+    if len(votes) < 3:
+        return votes[arbiter]
+    # The arbiter is overruled only when all the others agree.
+    others = np.delete(votes, arbiter, axis=0)
+    return np.where((others == others[0]).all(axis=0), others[0], votes[arbiter])
+
+
+def favoring(proba: Floats, labels: Ints) -> Floats:
+    """Raise each row's label, in place, to just above any class that beats or ties it."""
+    own = proba[np.arange(len(labels)), labels]
+    rows = np.flatnonzero((proba >= own[:, None]).sum(axis=1) > 1)
+    proba[rows, labels[rows]] = proba[rows].max(axis=1) + 1e-4
+    proba[rows] /= proba[rows].sum(axis=1, keepdims=True)
+    return proba
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot:
+    """For some rows: the vote, probabilities that are largest at the vote, and each member's class (members × rows)."""
+
+    labels: Ints
+    proba: Floats
+    votes: Ints
+
+    def __getitem__(self, rows: np.ndarray) -> "Ballot":
+        return Ballot(self.labels[rows], self.proba[rows], self.votes[:, rows])
+
+    def reach(self, theta: float) -> np.ndarray:
+        """Whether at least θ·m members name each row's label."""
+        return (self.votes == self.labels).sum(axis=0) >= theta * len(self.votes) - 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class _Member:
+    training_rows: int
+    fitted: Callable[[], Learner]
+
+
+@dataclass(frozen=True, eq=False)
+class Committee:
+    """The classifiers of `settings`. Each is fitted when first asked, so an unused committee costs nothing.
+
+    `merit` ranks the members, in the order of `settings.classifiers`: the best one settles split votes.
+    """
+
+    settings: Settings
+    n_classes: int
+    cancel: Cancel = field(default_factory=Cancel)
+    merit: tuple[int, ...] = ()
+    members: Mapping[str, _Member] = field(default_factory=dict)
+
+    def trained(self, points: Floats, rows: Ints, labels: Ints, trusted: int = 0) -> "Committee":
+        """A committee that learns `labels` for `points[rows]`, of which the first `trusted` were given."""
+
+        def member(name: str) -> _Member:
+            learner, old = make_learner(name, self.settings, self.cancel), self.members.get(name)
+            if old and learner.costly and ALWAYS_REFIT_ROWS < len(rows) < REFIT_GROWTH * old.training_rows:
+                return old
+            return _Member(len(rows), cache(lambda: learner.fit(points[rows], labels, trusted)))
+
+        return replace(self, members={name: member(name) for name in self.settings.classifiers})
+
+    @property
+    def arbiter(self) -> int:
+        names = self.settings.classifiers
+        seniority = [*SENIORITY, *CLASSIFIERS]
+        merit = self.merit or (0,) * len(names)
+        return min(range(len(names)), key=lambda member: (-merit[member], seniority.index(names[member])))
+
+    def ballot(self, points: Floats) -> Ballot:
+        total = np.zeros((len(points), self.n_classes), dtype=np.float32)
+        votes = np.empty((len(self.members), len(points)), dtype=np.intp)
+        if len(points):
+            for index, member in enumerate(self.members.values()):
+                proba = member.fitted().predict_proba(points)
+                total[:, : proba.shape[1]] += proba
+                votes[index] = proba.argmax(axis=1)
+        total /= len(votes)
+        labels = corrected_vote(votes, self.arbiter)
+        return Ballot(labels, favoring(total, labels), votes)
