@@ -18,14 +18,6 @@ class Interval(NamedTuple):
     high: float
 
 
-@dataclass(frozen=True, eq=False)
-class Started:
-    """`given` holds the labels that the run learns from; `measured_on` says what its accuracies are measured on."""
-
-    given: Ints
-    measured_on: str
-
-
 @dataclass(frozen=True)
 class Progress:
     fraction: float

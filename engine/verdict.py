@@ -1,0 +1,96 @@
+"""A result in plain words, the same in the window, on the command line and in the report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import UNLABELED, Ints
+from .edits import Kind, Labeling
+from .events import Interval
+from .outcome import Flag, Outcome
+from .problems import counted
+from .result import Result
+from .trust import Estimate, Helped
+
+
+def percent(share: float) -> str:
+    """Whole percent, but never 100% for less than all."""
+    return f"{min(share, 0.99) if share < 1 else 1:.0%}"
+
+
+def span(accuracy: Interval) -> str:
+    return f"{percent(accuracy.low)[:-1]}–{percent(accuracy.high)}"
+
+
+def verdict(result: Result, outcome: Outcome) -> str:
+    open_rows = result.given == UNLABELED
+    found = result.findings
+    if found is None:
+        done = int((result.labels[open_rows] != UNLABELED).sum())
+        return f"Partial result: stopped with {done:,} of {counted(int(open_rows.sum()), 'row')} labeled."
+    suspects = int((outcome.flag == Flag.SUSPECT).sum())
+    if suspects:
+        to_check = f"{suspects:,} of your labels {'looks' if suspects == 1 else 'look'} wrong"
+    else:
+        to_check = "no suspect label is left" if found.suspects.flagged.any() else "none of your labels looks wrong"
+    estimate = found.estimate
+    if not open_rows.any():
+        agreement = f", and {percent(estimate.accuracy.value)} follow from the others" if estimate else ""
+        return f"Checked {counted(len(open_rows), 'label')}: {to_check}{agreement}."
+    labeled = f"{'Trial: labeled' if result.request.trial else 'Labeled'} {counted(int(open_rows.sum()), 'row')}"
+    if estimate is None:
+        return f"{labeled}, with too few labels to tell how well or whether unlabeled rows helped; {to_check}."
+    accuracy = f"about {percent(estimate.accuracy.value)} correctly ({span(estimate.accuracy)})"
+    helped = "" if result.request.settings.method == "supervised" else f"{_helped(estimate)}; "
+    return f"{labeled}, {accuracy}; {helped}{to_check}."
+
+
+def _helped(estimate: Estimate) -> str:
+    words = {Helped.YES: "helped", Helped.HURT: "made it worse", Helped.UNCLEAR: "did not clearly help"}
+    return f"the unlabeled rows {words[estimate.helped]} ({percent(estimate.baseline)} without them)"
+
+
+def spot_check(labeling: Labeling, result: Result) -> str:
+    """What the user's blind answers say of this run. Other runs may have learned from them, so they are left out."""
+    answers = [edit for edit in labeling.edits if edit.kind is Kind.SPOT_CHECK and edit.run == result.number]
+    if not answers:
+        return ""
+    from .review.estimate import wilson
+
+    inferred = labeling.current(result.labels[[edit.rows[0] for edit in answers]])
+    right = int((inferred == labeling.current(np.array([edit.code for edit in answers]))).sum())
+    return f"Spot check: {right} of {counted(len(answers), 'random row')} right ({span(wilson(right, len(answers)))})."
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """The rows behind an estimate, by their actual class (first axis of `counts`) and their predicted one."""
+
+    codes: Ints
+    counts: Ints
+    rows: Ints
+    actual: Ints
+    predicted: Ints
+
+    @classmethod
+    def of(cls, estimate: Estimate, labeling: Labeling) -> "Confusion":
+        both = labeling.current(np.stack([estimate.actual, estimate.predicted]))
+        codes, places = np.unique(both, return_inverse=True)
+        actual, predicted = places.reshape(both.shape)
+        counts = np.bincount(actual * len(codes) + predicted, minlength=len(codes) ** 2)
+        return cls(codes, counts.reshape(len(codes), -1), estimate.rows, actual, predicted)
+
+    def rows_in(self, actual: int, predicted: int) -> Ints:
+        return self.rows[(self.actual == actual) & (self.predicted == predicted)]
+
+    def found(self, place: int) -> str:
+        """The share of a class's rows that were recognized (recall)."""
+        return _share(self.counts[place, place], self.counts[place].sum())
+
+    def right(self, place: int) -> str:
+        """The share of a class's predictions that were right (precision)."""
+        return _share(self.counts[place, place], self.counts[:, place].sum())
+
+
+def _share(part: int, whole: int) -> str:
+    return percent(part / whole) if whole else "–"
