@@ -1,0 +1,49 @@
+"""The command-line option for each guess of the import dialog. Light to import."""
+
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+
+from ..tables.options import DECIMAL_MARKS, SEPARATORS, ImportOptions, Role
+
+
+def add_import_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the table", "Whatever is not given is guessed.")
+    group.add_argument("--label-column", metavar="NAME", help="the column that holds the classes, by name or number")
+    group.add_argument("--unlabeled", metavar="TEXT", help="what marks a row without a label, besides a blank and ?")
+    group.add_argument(
+        "--role",
+        metavar="NAME=ROLE",
+        type=_role,
+        action="append",
+        default=[],
+        help=f"a column's role: {', '.join(Role)}; repeat it for more columns",
+    )
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet, or the .mat file's matrix")
+    group.add_argument(
+        "--header-row", metavar="N", type=int, help="the row of column names, from 1; 0 if there is none"
+    )
+    group.add_argument("--separator", metavar="SEP", help=f"{', '.join(SEPARATORS)}, or any one character")
+    group.add_argument("--decimal", metavar="MARK", help="the decimal mark: point or comma")
+    group.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1252 or gbk")
+    group.add_argument("--transposed", action=BooleanOptionalAction, help="the samples are in columns")
+
+
+def import_options(namespace: Namespace) -> ImportOptions:
+    return ImportOptions(
+        sheet=namespace.sheet,
+        header_row=namespace.header_row,
+        separator={**SEPARATORS, r"\t": "\t"}.get(namespace.separator, namespace.separator),
+        decimal=DECIMAL_MARKS.get(namespace.decimal, namespace.decimal),
+        encoding=namespace.encoding,
+        transposed=namespace.transposed,
+        unlabeled=namespace.unlabeled,
+        label_column=namespace.label_column,
+        roles=dict(namespace.role),
+    )
+
+
+def _role(text: str) -> tuple[str, Role]:
+    name, _, role = text.rpartition("=")
+    role = role.strip().lower().replace(" ", "-").replace("_", "-")
+    if not name or role not in list(Role):
+        raise ArgumentTypeError(f"{text!r} is not NAME=ROLE, with one of the roles {', '.join(Role)}")
+    return name, Role(role)

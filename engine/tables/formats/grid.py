@@ -1,0 +1,64 @@
+"""What a reader takes, and what it gives."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from charset_normalizer import from_bytes
+
+from ...problems import Cancel, Refusal
+from ..cells import Cells
+from ..options import ImportOptions
+from ..table import Origin
+
+# What spreadsheets and instruments write. The rarer code pages only give the detector wrong answers to choose from.
+ENCODINGS = (
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file's bytes, unpacked, and how the user wants them read."""
+
+    content: bytes = field(repr=False)
+    suffix: str
+    options: ImportOptions
+    cancel: Cancel
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.options.encoding:
+            return self.options.encoding
+        best = from_bytes(self.content, cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
+        if best is None:
+            raise not_text()
+        return "utf_8_sig" if best.bom and best.encoding == "utf_8" else best.encoding
+
+    @cached_property
+    def text(self) -> str:
+        try:
+            text = self.content.decode(self.encoding).removeprefix("\ufeff")
+        except LookupError:
+            raise Refusal(f"There is no encoding named {self.encoding!r}. Try utf-8, cp1252 or gbk.") from None
+        except UnicodeError:
+            raise Refusal(f"The file is not {self.encoding} text. Choose another encoding.") from None
+        if "\0" in text:
+            raise not_text()
+        return text
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Columns of cells. `headers` is None where the header, if there is one, lies among the cells."""
+
+    columns: list[Cells]
+    origin: Origin
+    headers: tuple[str, ...] | None = None
+
+
+def not_text() -> Refusal:
+    return Refusal(
+        "The file is not a text table or a workbook: it looks like binary data, such as a picture. "
+        "Save the table as CSV or xlsx. If it is text after all, name its encoding."
+    )

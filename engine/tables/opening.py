@@ -1,0 +1,126 @@
+"""Open a file or pasted cells as a dataset, or open one again with other options."""
+
+import gzip
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ..outcome import COLUMNS
+from ..problems import Cancel, Notice, Refusal
+from .cells import Cells
+from .dataset import Dataset
+from .formats import read_grid
+from .formats.grid import Source
+from .formulas import unguarded
+from .layout import lay_out
+from .limits import check_size
+from .names import quoted
+from .numbers import guess_decimal
+from .options import DECIMAL_MARKS, ImportOptions
+from .prepare import prepare
+from .table import Origin, Table
+
+GUESS = ImportOptions()
+PASTED = "Pasted cells"
+# A file up to this size stays with its table, so that it can be read another way when the original is gone.
+KEPT_BYTES = 4_000_000
+_GZIP = b"\x1f\x8b"
+
+
+def open_dataset(path: Path | str, options: ImportOptions = GUESS, cancel: Cancel | None = None) -> Dataset:
+    cancel = cancel or Cancel()
+    return prepare(open_table(Path(path), options, cancel), options, cancel)
+
+
+def paste_dataset(text: str, options: ImportOptions = GUESS, cancel: Cancel | None = None) -> Dataset:
+    if not text.strip():
+        raise Refusal("There are no cells to paste. Copy them in your spreadsheet first, with their header.")
+    cancel = cancel or Cancel()
+    options = replace(options, encoding="utf_8", separator=options.separator or ("\t" if "\t" in text else None))
+    return prepare(_table(text.encode(errors="replace"), PASTED, None, options, cancel), options, cancel)
+
+
+def reopen(dataset: Dataset, options: ImportOptions, cancel: Cancel | None = None) -> Dataset:
+    """The file is read again only if the sheet, header, separator, encoding or direction changes."""
+    cancel = cancel or Cancel()
+    table, origin = dataset.table, dataset.table.origin
+    layout = ("sheet", "header_row", "separator", "encoding", "transposed")
+    asked = {name: getattr(options, name) for name in layout}
+    changed = any(value not in (None, getattr(origin, name)) for name, value in asked.items())
+    guess_anew = any(value is None and getattr(origin, name) is not None for name, value in asked.items())
+    if origin.content is not None and (changed or guess_anew):
+        table = _table(origin.content, table.name, table.path, options, cancel)
+    elif changed and table.path is not None and table.path.is_file():
+        table = open_table(table.path, options, cancel)
+    elif changed:
+        raise Refusal(f"To read {table.name} another way, open the original file; it is no longer where it was.")
+    elif options.decimal != origin.decimal:
+        table = replace(table, origin=_with_decimal(origin, list(table.columns), options.decimal))
+    return prepare(table, options, cancel)
+
+
+def open_table(path: Path, options: ImportOptions, cancel: Cancel) -> Table:
+    try:
+        check_size(path.stat().st_size)
+        content = _unpacked(path, cancel)
+    except FileNotFoundError:
+        raise Refusal(f"There is no file {path}. Check its name and folder.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Refusal(f"{path.name} is a damaged gzip file. Copy or pack it again.") from None
+    except OSError as error:
+        cure = "Choose a file in it" if path.is_dir() else "Close it if another program has it open"
+        raise Refusal(f"Could not read {path}: {error.strerror}. {cure}.") from error
+    return _table(content, path.name, path.absolute(), options, cancel)
+
+
+def _unpacked(path: Path, cancel: Cancel) -> bytes:
+    with path.open("rb") as file:
+        if not file.peek(2).startswith(_GZIP):
+            return file.read()
+        with gzip.open(file) as packed:
+            # Measured before it is kept: a small file can unpack to any size.
+            while packed.read(2**22):
+                cancel.check()
+                check_size(packed.tell())
+            packed.seek(0)
+            return packed.read()
+
+
+def _table(content: bytes, name: str, path: Path | None, options: ImportOptions, cancel: Cancel) -> Table:
+    if not content or content.isspace():
+        raise Refusal("The file is empty. Check that it was saved, and that this is the right file.")
+    if options.header_row is not None and options.header_row < 0:
+        raise Refusal("The header row counts from 1. Give 0 for a table without a header.")
+    grid = read_grid(Source(content, Path(name.lower().removesuffix(".gz")).suffix, options, cancel))
+    if grid.headers is None:
+        headers, columns, origin = lay_out(grid.columns, grid.origin, options)
+    else:
+        headers, columns, origin = grid.headers, grid.columns, grid.origin
+    if not columns or not len(columns[0]):
+        raise Refusal("The table is empty: it has no rows. Check that this is the right file.")
+    if origin.format == "delimited" and COLUMNS[0] in headers:
+        headers = tuple(unguarded(pa.array(headers)).to_pylist())
+        columns = [unguarded(column) for column in columns]
+    if len(content) <= KEPT_BYTES or origin.format in ("xlsx", "workbook", "parquet"):
+        origin = replace(origin, content=content)
+    return Table(name, path, headers, tuple(columns), _with_decimal(origin, columns, options.decimal))
+
+
+def _with_decimal(origin: Origin, columns: list[Cells], decimal: str | None) -> Origin:
+    notices = [notice for notice in origin.notices if not notice.code.startswith("decimal")]
+    if decimal is None:
+        rows = np.unique(np.linspace(0, len(columns[0]) - 1, 200).astype(int))
+        sample = pa.concat_arrays([column.take(rows) for column in columns[:: 1 + len(columns) // 200]])
+        decimal, unclear = guess_decimal(sample, origin.separator)
+        if unclear:
+            meaning = "a decimal mark" if decimal in unclear else "a thousands separator"
+            text = f"Took the mark in numbers such as {quoted(unclear)} as {meaning}. If not, set the decimal mark."
+            notices.append(Notice("decimal-unsure", text, warning=True))
+        elif decimal == ",":
+            notices.append(Notice("decimal", "Read the numbers with a decimal comma."))
+    if decimal not in DECIMAL_MARKS.values():
+        raise Refusal(f"{decimal!r} cannot be the decimal mark. Choose the point or the comma.")
+    return replace(origin, decimal=decimal, notices=tuple(notices))

@@ -1,0 +1,131 @@
+"""Guess what each column is for."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.scaling import ROUNDING
+from ..problems import Notice
+from . import names
+from .dataset import CONSTANT, Column
+from .numbers import is_missing
+from .options import Role
+from .profile import FEW_VALUES, Profile
+
+MAX_LEVELS = 50
+# Any three whole numbers may count up by chance.
+SHORTEST_COUNTER = 6
+
+EMPTY, MOSTLY_EMPTY = "empty", "mostly empty"
+AN_ID, COUNTER, DATE, FREE_TEXT = "an ID", "a row counter", "a date or time", "free text"
+TOO_VARIED, EXPORTED, CHOSEN = "too many different values", "from an earlier export", "your choice"
+NOT_AN_INPUT = "not among the file's inputs"
+
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\pL*\.?"
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:z|utc|[+-]\d\d:?\d\d)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d|\d{4})|\d{4}年\d\d?月(?:\d\d?日)?|(?:19|20)\d\d-[01]\d|"
+    rf"\d\d?(?:st|nd|rd|th|\.)?[- ]?{_MONTH}(?:[- ,]*\d{{2,4}})?|{_MONTH}[- ]\d{{1,4}}(?:st|nd|rd|th)?(?:,? \d{{4}})?"
+)
+_DATE = rf"(?i:(?:\pL{{3,9}},? )?(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME})"
+_COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+# Leading zeros, more digits than any count has, or a code such as 1E5 that only looks like a number.
+_CODES = (r"0\d+", r"\d{13,}", r"\d+E\d+")
+
+
+def guess_role(profile: Profile, declared: Role | None = None) -> Column:
+    if names.is_exported(profile.name):
+        reason = EXPORTED
+    elif declared == Role.IGNORED:
+        reason = NOT_AN_INPUT
+    elif profile.is_numeric:
+        reason = _flat(profile) or ("" if declared == Role.NUMBER else _not_a_measurement(profile))
+        is_code = declared == Role.CATEGORY or names.says_id(profile.name)
+        if not reason and not (is_code and profile.is_whole and _has_few_levels(profile)):
+            return Column(profile.name, Role.NUMBER)
+    else:
+        reason = _not_a_category(profile)
+    if not reason:
+        return Column(profile.name, Role.CATEGORY)
+    return Column(profile.name, Role.ID if reason in (AN_ID, COUNTER) else Role.IGNORED, reason)
+
+
+def is_date(profile: Profile) -> bool:
+    return profile.share_matching(_DATE) >= 0.7
+
+
+def _flat(profile: Profile) -> str:
+    known = profile.known
+    if np.ptp(known) <= ROUNDING * np.abs(known).max():
+        return CONSTANT if len(known) > len(profile.cells) / 2 else MOSTLY_EMPTY
+    return MOSTLY_EMPTY if len(known) < 0.05 * len(profile.cells) else ""
+
+
+def _not_a_measurement(profile: Profile) -> str:
+    known = profile.known
+    # Spreadsheets count days from 1900, so that a date without its format is a number past 20,000.
+    if known.min() > 20_000 and (names.says_date(profile.name) or profile.share_matching(_COMPACT_DATE) == 1):
+        return DATE
+    if not profile.is_whole:
+        return ""
+    if _counts_rows(known):
+        return COUNTER
+    if names.says_id(profile.name):
+        return "" if _has_few_levels(profile) else AN_ID
+    varied = known.min() >= 0 and len(np.unique(known)) > max(FEW_VALUES, 0.9 * len(known))
+    if varied and profile.share_matching(_CODES[0]) > 0.05:
+        return AN_ID
+    return AN_ID if varied and any(profile.share_matching(code) == 1 for code in _CODES[1:]) else ""
+
+
+def _counts_rows(values: Floats) -> bool:
+    """1, 2, 3, ...: with any step, with gaps, starting again in each group, or shuffled by a later sort."""
+    if len(values) < SHORTEST_COUNTER:
+        return False
+    steps = np.diff(values)
+    if steps[0] and (steps == steps[0]).all():
+        return True
+    if len(values) <= FEW_VALUES:
+        return False
+    if max((steps == 1).mean(), (steps == -1).mean()) >= 0.8 and np.ptp(values) >= FEW_VALUES - 1:
+        return True
+    if (steps > 0).all() and np.median(steps) <= 3:
+        return True
+    return bool(np.ptp(values) < 1.25 * len(values) and len(np.unique(values)) == len(values))
+
+
+def _has_few_levels(profile: Profile) -> bool:
+    return len(profile.counts) <= min(FEW_VALUES, profile.counts.sum() / 3)
+
+
+def _not_a_category(profile: Profile) -> str:
+    counts, rows = profile.counts, len(profile.cells)
+    distinct, filled = len(counts), int(counts.sum())
+    if distinct <= FEW_VALUES and is_missing(profile.tally.values).all():
+        return EMPTY
+    if names.says_notes(profile.name):
+        return FREE_TEXT
+    if is_date(profile):
+        return DATE
+    if distinct == 1 and filled > 0.9 * rows:
+        return CONSTANT
+    repeats = distinct <= max(filled / 2, min(3, filled - 1))
+    wordy = profile.share_matching(r"(?s)\S+(?:\s+\S+){2,}|.{40,}") > 0.3
+    if wordy and (not repeats or distinct > MAX_LEVELS or filled < rows / 2):
+        return FREE_TEXT
+    if filled < rows / 5 or (not repeats and filled < rows / 2):
+        return MOSTLY_EMPTY
+    if not repeats or (names.says_id(profile.name) and not _has_few_levels(profile)):
+        return AN_ID
+    covered = np.sort(counts)[-MAX_LEVELS:].sum() / filled
+    return "" if covered >= 0.8 else TOO_VARIED
+
+
+def left_out_notices(columns: Sequence[Column]) -> list[Notice]:
+    by_reason = defaultdict(list)
+    for column in columns:
+        if column.reason and column.reason != CHOSEN:
+            by_reason[column.reason].append(column.name)
+    return [Notice("left-out", f"Left out {names.listed(found)}: {reason}.") for reason, found in by_reason.items()]
