@@ -24,3 +24,7 @@ class Geometry:
         if key not in self._cache:
             self._cache[key] = compute()
         return self._cache[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts with an empty cache."""
+        return {**vars(self), "_cache": {}}

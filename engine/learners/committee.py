@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..catalog import CLASSIFIERS
 from ..problems import Cancel
 from ..settings import Settings
@@ -28,6 +28,11 @@ def corrected_vote(votes: Ints, arbiter: int) -> Ints:
     return np.where((others == others[0]).all(axis=0), others[0], votes[arbiter])
 
 
+def agreed(votes: Ints, labels: Ints, theta: float) -> Mask:
+    """Whether at least θ·m of the m members name each row's label."""
+    return (votes == labels).mean(axis=0) >= theta - 1e-9
+
+
 def favoring(proba: Floats, labels: Ints) -> Floats:
     """Raise each row's label, in place, to just above any class that beats or ties it."""
     own = proba[np.arange(len(labels)), labels]
@@ -45,12 +50,12 @@ class Ballot:
     proba: Floats
     votes: Ints
 
-    def __getitem__(self, rows: np.ndarray) -> "Ballot":
+    def __getitem__(self, rows: Ints | Mask) -> "Ballot":
         return Ballot(self.labels[rows], self.proba[rows], self.votes[:, rows])
 
-    def reach(self, theta: float) -> np.ndarray:
-        """Whether at least θ·m members name each row's label."""
-        return (self.votes == self.labels).sum(axis=0) >= theta * len(self.votes) - 1e-9
+    def overruled(self, labels: Ints) -> "Ballot":
+        """The same votes with another outcome."""
+        return Ballot(labels, favoring(self.proba.copy(), labels), self.votes)
 
 
 @dataclass(frozen=True, eq=False)

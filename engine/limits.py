@@ -1,0 +1,41 @@
+"""The largest job that Fewlabel takes on, and a quick refusal for one past that or past this computer's memory."""
+
+import psutil
+
+from .problems import Refusal
+from .settings import Settings
+
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 100_000
+MAX_CLASSES = 1_000
+
+# Peak memory of a run, beyond the table itself, from the measurements in docs/speed.md with room to spare.
+BASE_BYTES = 300 * 2**20
+BYTES_PER_ROW = 1_000
+BYTES_PER_CELL = 32
+BYTES_PER_ROW_AND_CLASS = 32
+BYTES_PER_ROW_AND_NEIGHBOR = 24
+
+
+def memory_needed(n_rows: int, n_columns: int, n_classes: int, settings: Settings) -> int:
+    """In bytes."""
+    neighbors = min(settings.k, n_rows) if "k" in settings.acting() else 0
+    per_row = BYTES_PER_CELL * n_columns + BYTES_PER_ROW_AND_CLASS * n_classes + BYTES_PER_ROW_AND_NEIGHBOR * neighbors
+    return BASE_BYTES + n_rows * (BYTES_PER_ROW + per_row)
+
+
+def check_job(n_rows: int, n_columns: int, n_classes: int, settings: Settings) -> None:
+    for count, limit, what, cure in (
+        (n_rows, MAX_ROWS, "rows", "Label a part of it, then apply that project to the rest."),
+        (n_columns, MAX_COLUMNS, "columns", "Leave out some columns, or check whether the samples are in columns."),
+        (n_classes, MAX_CLASSES, "classes", "Check that the label column holds classes, not IDs or measurements."),
+    ):
+        if count > limit:
+            raise Refusal(f"This table has {count:,} {what}, and Fewlabel takes at most {limit:,}. {cure}")
+    needed, free = memory_needed(n_rows, n_columns, n_classes, settings), psutil.virtual_memory().available
+    if needed > free:
+        raise Refusal(
+            f"Labeling {n_rows:,} rows with {n_columns:,} columns and {n_classes:,} classes needs about "
+            f"{needed / 2**30:.1f} GB of memory, and {free / 2**30:.1f} GB is free. Close other programs, "
+            "leave out some columns, or label a part of the table and apply that project to the rest."
+        )

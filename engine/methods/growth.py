@@ -1,0 +1,141 @@
+"""The one loop behind the self-training methods: propose rows, judge their class, filter them, add them, refit."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import UNLABELED, Floats, Ints, no_rows
+from ..events import VOTE
+from ..learners import Ballot, Committee
+from .contract import Fit, Step, Steps, Task
+from .cut_edge import cut_edge_test
+
+ALL_LABELED = "Every row has a label."
+# A round that adds less than this share of the labeled rows counts as adding nothing.
+TRICKLE = 1e-3
+
+
+class Model(Protocol):
+    def ballot(self, points: Floats) -> Ballot: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Unlabeled rows that a method has proposed and judged, and how far along it is, 0 to 1."""
+
+    rows: Ints
+    ballot: Ballot
+    progress: float
+
+
+# A method's own part of the loop. It reads the pool between batches, and returns why it ended.
+Batches = Generator[Batch, None, str]
+
+
+class Pool:
+    """The labeled set as it grows, and the committee that learns from it.
+
+    An admitted row keeps the votes and probabilities that it was admitted with: once the committee has learned
+    the row, its opinion of it says nothing.
+    """
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.labels = task.given.copy()
+        self.rows = task.labeled
+        self.training_points = task.geometry.points
+        self.u = np.full(len(self.labels), np.nan, dtype=np.float32)
+        self.committee = self.first_committee = self.teach(Committee(task.settings, task.n_classes, task.cancel))
+        # Set by a method whose answer comes from something other than the committee.
+        self.model: Model | None = None
+        self._admitted: list[tuple[Ints, Ballot]] = []
+        self._merit = np.zeros(len(task.settings.classifiers), dtype=int)
+
+    @property
+    def unlabeled(self) -> Ints:
+        return np.flatnonzero(self.labels == UNLABELED)
+
+    @property
+    def progress(self) -> float:
+        return (len(self.rows) - len(self.task.labeled)) / max(1, len(self.task.unlabeled))
+
+    def grew_since(self, size: int) -> bool:
+        return len(self.rows) - size > TRICKLE * size
+
+    def teach(self, committee: Committee, points: Floats | None = None) -> Committee:
+        points = self.training_points if points is None else points
+        return committee.trained(points, self.rows, self.labels[self.rows], len(self.task.labeled))
+
+    def judge(self, rows: Ints) -> Ballot:
+        return self.committee.ballot(self.task.geometry.points[rows])
+
+    def admit(self, rows: Ints, ballot: Ballot) -> None:
+        if not len(rows):
+            return
+        self.labels[rows] = ballot.labels
+        self.rows = np.concatenate([self.rows, rows])
+        self._admitted.append((rows, ballot))
+        if len(self._merit) > 1:
+            # Counted with the first classifiers: a refitted 1-NN would agree with all its own training rows.
+            self._merit += (self.first_votes(rows) == ballot.labels).sum(axis=1)
+        self.committee = replace(self.teach(self.committee), merit=tuple(self._merit.tolist()))
+
+    def first_votes(self, rows: Ints) -> Ints:
+        return self.first_committee.ballot(self.task.geometry.points[rows]).votes
+
+    def step(self, progress: float) -> Step:
+        """A report of the present state, with no rows added."""
+        return Step(partial(self._predict, self.model or self.committee), progress)
+
+    def _predict(self, model: Model, rows: Ints) -> dict[str, Ints]:
+        ballot = model.ballot(self.task.geometry.points[rows])
+        vote = np.where(self.labels[rows] == UNLABELED, ballot.labels, self.labels[rows])
+        return {**dict(zip(self.task.settings.classifiers, ballot.votes, strict=True)), VOTE: vote}
+
+    def finish(self, ended: str) -> Fit:
+        """Label whatever is left. No member votes on a given row."""
+        task, model, rest = self.task, self.model or self.committee, self.unlabeled
+        labels = self.labels.copy()
+        proba = np.zeros((len(labels), task.n_classes), dtype=np.float32)
+        proba[task.labeled, labels[task.labeled]] = 1
+        votes = np.full((len(self._merit), len(labels)), UNLABELED, dtype=np.int16)
+        for rows, ballot in [*self._admitted, (rest, model.ballot(task.geometry.points[rest]))]:
+            labels[rows], proba[rows], votes[:, rows] = ballot.labels, ballot.proba, ballot.votes
+        return Fit(
+            labels,
+            proba,
+            lambda points: model.ballot(points).proba,
+            dict(zip(task.settings.classifiers, votes, strict=True)),
+            ended,
+            None if np.isnan(self.u).all() else self.u,
+        )
+
+
+def grow(pool: Pool, batches: Batches, test_edges: bool = False) -> Steps:
+    """Run a method. `test_edges` passes each batch through the cut-edge test first."""
+    yield pool.step(0)
+    if not len(pool.task.unlabeled):
+        return pool.finish(ALL_LABELED)
+    while True:
+        pool.task.cancel.check()
+        try:
+            batch = next(batches)
+        except StopIteration as end:
+            return pool.finish(end.value if len(pool.unlabeled) else ALL_LABELED)
+        rows, ballot, relabeled, rejected = batch.rows, batch.ballot, no_rows(), no_rows()
+        if test_edges and len(rows):
+            rows, ballot, relabeled, rejected = _filter(pool, batch)
+        pool.admit(rows, ballot)
+        step = pool.step(batch.progress)
+        yield replace(step, rows=rows, labels=ballot.labels, relabeled=relabeled, rejected=rejected)
+
+
+def _filter(pool: Pool, batch: Batch) -> tuple[Ints, Ballot, Ints, Ints]:
+    """The accepted rows and their ballot, then the relabeled rows and the rejected ones."""
+    tested = cut_edge_test(pool.task, pool.labels, batch.rows, batch.ballot.labels)
+    pool.u[batch.rows] = tested.u
+    ballot = batch.ballot.overruled(tested.labels)[tested.accepted]
+    return batch.rows[tested.accepted], ballot, batch.rows[tested.relabeled], batch.rows[~tested.accepted]
