@@ -40,11 +40,11 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         for name in ("transduction_", *_DERIVED):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self._settings = self._checked_settings()
         table = validate_data(self, X, **_NUMBERS)
         self.classes_, self._given = _encode(y, len(table))
-        check_job(*table.shape, len(self.classes_), self._settings)
+        check_job(len(table), table.shape[1], len(self.classes_), self._settings)
         self._position_columns = self._find_positions()
         positions = table[:, self._position_columns] if self._position_columns else None
         self._geometry = Geometry(self._features(table), self._settings.scale, positions)
@@ -112,8 +112,8 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
     def _find_positions(self) -> list[int]:
         names = {name: index for index, name in enumerate(getattr(self, "feature_names_in_", ()))}
         names.update({index: index for index in range(self.n_features_in_)})
-        wanted = [] if self.positions is None else np.atleast_1d(np.array(self.positions, dtype=object))
-        if np.ndim(wanted) > 1 or any(column not in names for column in wanted):
+        wanted = np.atleast_1d(np.array([] if self.positions is None else self.positions, dtype=object))
+        if wanted.ndim > 1 or any(column not in names for column in wanted):
             raise Refusal(f"positions must list columns of X, by number or by name, not {self.positions!r}.")
         columns = sorted({names[column] for column in wanted})
         if len(columns) == self.n_features_in_:

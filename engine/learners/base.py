@@ -98,3 +98,12 @@ def softmax(scores: Floats, axis: int = -1) -> Floats:
     shares = np.exp(np.maximum(scores - scores.max(axis=axis, keepdims=True), -50))
     shares /= shares.sum(axis=axis, keepdims=True)
     return shares
+
+
+def favoring(proba: Floats, labels: Ints) -> Floats:
+    """Raise each row's label, in place, to just above any class that beats or ties it."""
+    own = proba[np.arange(len(labels)), labels]
+    rows = np.flatnonzero((proba >= own[:, None]).sum(axis=1) > 1)
+    proba[rows, labels[rows]] = proba[rows].max(axis=1) + 1e-4
+    proba[rows] /= proba[rows].sum(axis=1, keepdims=True)
+    return proba

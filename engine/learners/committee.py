@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Mask
 from ..catalog import CLASSIFIERS
 from ..problems import Cancel
 from ..settings import Settings
-from .base import Learner, make_learner
+from .base import Learner, favoring, make_learner
 
 # Who settles a split vote until there are augmented rows to judge by. Classifiers not named here come last.
 SENIORITY = ("svm", "forest", "eknn", "logistic", "knn")
@@ -33,15 +33,6 @@ def agreed(votes: Ints, labels: Ints, theta: float) -> Mask:
     return (votes == labels).mean(axis=0) >= theta - 1e-9
 
 
-def favoring(proba: Floats, labels: Ints) -> Floats:
-    """Raise each row's label, in place, to just above any class that beats or ties it."""
-    own = proba[np.arange(len(labels)), labels]
-    rows = np.flatnonzero((proba >= own[:, None]).sum(axis=1) > 1)
-    proba[rows, labels[rows]] = proba[rows].max(axis=1) + 1e-4
-    proba[rows] /= proba[rows].sum(axis=1, keepdims=True)
-    return proba
-
-
 @dataclass(frozen=True, eq=False)
 class Ballot:
     """For some rows: the vote, probabilities that are largest at the vote, and each member's class (members × rows)."""
@@ -52,6 +43,10 @@ class Ballot:
 
     def __getitem__(self, rows: Ints | Mask) -> "Ballot":
         return Ballot(self.labels[rows], self.proba[rows], self.votes[:, rows])
+
+    @property
+    def confidence(self) -> Floats:
+        return self.proba.max(axis=1)
 
     def overruled(self, labels: Ints) -> "Ballot":
         """The same votes with another outcome."""

@@ -48,7 +48,7 @@ class Pool:
         self.rows = task.labeled
         self.training_points = task.geometry.points
         self.u = np.full(len(self.labels), np.nan, dtype=np.float32)
-        self.committee = self.first_committee = self.teach(Committee(task.settings, task.n_classes, task.cancel))
+        self.committee = self._first_committee = self._teach(Committee(task.settings, task.n_classes, task.cancel))
         # Set by a method whose answer comes from something other than the committee.
         self.model: Model | None = None
         self._admitted: list[tuple[Ints, Ballot]] = []
@@ -65,9 +65,8 @@ class Pool:
     def grew_since(self, size: int) -> bool:
         return len(self.rows) - size > TRICKLE * size
 
-    def teach(self, committee: Committee, points: Floats | None = None) -> Committee:
-        points = self.training_points if points is None else points
-        return committee.trained(points, self.rows, self.labels[self.rows], len(self.task.labeled))
+    def _teach(self, committee: Committee) -> Committee:
+        return committee.trained(self.training_points, self.rows, self.labels[self.rows], len(self.task.labeled))
 
     def judge(self, rows: Ints) -> Ballot:
         return self.committee.ballot(self.task.geometry.points[rows])
@@ -80,11 +79,9 @@ class Pool:
         self._admitted.append((rows, ballot))
         if len(self._merit) > 1:
             # Counted with the first classifiers: a refitted 1-NN would agree with all its own training rows.
-            self._merit += (self.first_votes(rows) == ballot.labels).sum(axis=1)
-        self.committee = replace(self.teach(self.committee), merit=tuple(self._merit.tolist()))
-
-    def first_votes(self, rows: Ints) -> Ints:
-        return self.first_committee.ballot(self.task.geometry.points[rows]).votes
+            first = self._first_committee.ballot(self.task.geometry.points[rows])
+            self._merit += (first.votes == ballot.labels).sum(axis=1)
+        self.committee = replace(self._teach(self.committee), merit=tuple(self._merit.tolist()))
 
     def step(self, progress: float) -> Step:
         """A report of the present state, with no rows added."""

@@ -60,6 +60,5 @@ def _search_space(geometry: Geometry) -> tuple[Floats, Mask]:
     positions = geometry.positions
     if positions is None:
         return geometry.points, np.ones(len(geometry.points), dtype=bool)
-    return geometry.cached(
-        "positions", lambda: (Scaler.fit(positions, "none").transform(positions), np.isfinite(positions).all(axis=1))
-    )
+    centered = geometry.cached("positions", lambda: Scaler.fit(positions, "none").transform(positions))
+    return centered, np.asarray(np.isfinite(positions).all(axis=1))
