@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .estimator import make_labeler
 
 __all__ = ["make_labeler"]
+__version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Callable[..., Any]:
