@@ -1,0 +1,120 @@
+"""`fewlabel compare`: score methods on fully labeled tables, and write the report."""
+
+import argparse
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from ..compare.experiment import (
+    DEFAULT_METHODS,
+    SWEEPABLE,
+    Experiment,
+    LabeledTable,
+    parse_budgets,
+    parse_methods,
+    parse_values,
+)
+from ..compare.findings import FILES, REPORT
+from ..compare.presets import PRESETS, design
+from ..compare.tables import labeled_table, named_apart, small_class_notices
+from ..problems import Cancel, Refusal, counted
+from ..settings import PARAMETERS
+from .common import add_settings, say, say_notices
+from .import_options import add_import_options, import_options
+
+if TYPE_CHECKING:
+    from ..compare.comparison import Comparison
+
+FIXED_SETTINGS = [name for name in PARAMETERS if name not in ("method", *SWEEPABLE)]
+SECONDS_BETWEEN_REPORTS = 5
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "compare",
+        help="compare methods on fully labeled tables",
+        description="Hide most labels of fully labeled tables, and score how well each method recovers them. "
+        "Give the same command again to resume.",
+    )
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE")
+    add("-o", "--output", required=True, type=Path, metavar="DIR", help="Gets scores.csv, report.html and the rest.")
+    add("--preset", choices=PRESETS, type=str.lower, help="A paper's experiment. Other options change it.")
+    add("--methods", metavar="A,B", help=f"Default: {','.join(DEFAULT_METHODS)}.")
+    add("--labeled", metavar="10%|3", help="A share or a count per class; a list sweeps it. Default: 10%%.")
+    add("--folds", type=int, metavar="N", help="Score on the test folds. Default: 1, score on the unlabeled rows.")
+    add("--repeats", type=int, metavar="N", help=f"Default: {Experiment.repeats}.")
+    add("--separately", action=argparse.BooleanOptionalAction, help="Try each classifier alone, instead of their vote.")
+    for name in SWEEPABLE:
+        parameter = PARAMETERS[name]
+        add(f"--{name}", metavar="X,Y", help=f"{parameter.help} A list sweeps it. Default: {parameter.default}.")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="Worker processes. Default: one per core.")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+    add_settings(parser, FIXED_SETTINGS)
+    add_import_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.workers is not None and options.workers < 1:
+        raise Refusal(f"--workers must be at least 1, not {options.workers}.")
+    experiments = _experiments(options)
+
+    from ..compare.comparison import Comparison
+    from ..compare.export import export
+    from ..compare.sheets import failure_sheet
+
+    for file in options.files:
+        if any(target.exists() and target.samefile(file) for target in (options.output / name for name in FILES)):
+            raise Refusal(f"The results would replace {file}. Choose another folder for them.")
+    comparison = Comparison(experiments)
+    _work(comparison, options)
+    for table, method, reason, runs in failure_sheet(comparison.failures).rows:
+        say(f"Warning: {method} on {table}, failed runs: {runs}. {reason}")
+    if not comparison.finished:
+        raise Refusal("Every run failed, for the reasons above. Try other methods or settings.")
+    say(export(comparison, options.output, Cancel()).verdict)
+    say(f"Wrote {options.output / REPORT}")
+
+
+def _experiments(options: argparse.Namespace) -> list[Experiment]:
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    settings = {name: given[name] for name in FIXED_SETTINGS if name in given}
+    settings |= {name: parse_values(name, given[name]) for name in SWEEPABLE if name in given}
+    choices = {name: given[name] for name in ("folds", "repeats", "separately") if name in given}
+    if "methods" in given:
+        choices["methods"] = parse_methods(options.methods)
+    if "labeled" in given:
+        choices["budgets"] = parse_budgets(options.labeled)
+    experiments = [design(table, options.preset, settings, **choices) for table in _tables(options)]
+    say_notices(notice for experiment in experiments for notice in small_class_notices(experiment))
+    return experiments
+
+
+def _tables(options: argparse.Namespace) -> list[LabeledTable]:
+    from ..tables.opening import open_dataset
+
+    tables: list[LabeledTable] = []
+    for file in options.files:
+        dataset = open_dataset(file, import_options(options), Cancel())
+        say_notices(replace(notice, text=f"{file.name}: {notice.text}") for notice in dataset.notices)
+        tables.append(named_apart(labeled_table(dataset), tables))
+    return tables
+
+
+def _work(comparison: "Comparison", options: argparse.Namespace) -> None:
+    with closing(comparison.work(options.output / "runs", Cancel(), options.workers, options.scheduler)) as advances:
+        kept = next(advances).done
+        say(f"{counted(comparison.total, 'run')}" + (f", of which {kept:,} are kept from before." if kept else "."))
+        said = monotonic()
+        try:
+            for advance in advances:
+                if monotonic() - said >= SECONDS_BETWEEN_REPORTS:
+                    say(str(advance))
+                    said = monotonic()
+        except KeyboardInterrupt:
+            say(f"Kept {counted(comparison.finished, 'finished run')}. Give the same command again to resume.")
+            raise

@@ -1,0 +1,101 @@
+"""Carry out experiments: take the kept runs from the journal, have workers do the others, and gather the scores."""
+
+from collections import Counter
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future
+from contextlib import closing
+from pathlib import Path
+from statistics import fmean
+from time import monotonic
+
+from ..problems import Cancel, Refusal
+from .experiment import Cell, Experiment, Run
+from .findings import Advance
+from .journal import Journal
+from .scoring import Order, Score, score_run
+from .workers import ClusterPool, Failure, LocalPool, distribute
+
+# Three times both papers' experiments in full, on all of their tables.
+MAX_RUNS = 300_000
+# The first few runs mostly measure how long the workers take to start.
+RUNS_BEFORE_ESTIMATE = 4
+
+
+class Comparison:
+    """`scores` and `failures` fill as `work` is iterated, by cell and then by (repeat, fold)."""
+
+    def __init__(self, experiments: Sequence[Experiment]) -> None:
+        self.experiments = experiments
+        self.total = sum(experiment.n_runs for experiment in experiments)
+        if self.total > MAX_RUNS:
+            raise Refusal(
+                f"That makes {self.total:,} runs, and a comparison takes at most {MAX_RUNS:,}. "
+                "Choose fewer repeats, budgets or values to sweep."
+            )
+        self.cells = [cell for experiment in experiments for cell in experiment.cells]
+        self.scores: dict[Cell, dict[tuple[int, int], Score]] = {cell: {} for cell in self.cells}
+        self.failures: dict[Run, str] = {}
+
+    @property
+    def finished(self) -> int:
+        return sum(map(len, self.scores.values()))
+
+    def work(
+        self, folder: Path, cancel: Cancel, workers: int | None = None, scheduler: str | None = None
+    ) -> Generator[Advance, None, None]:
+        """Yield once the kept runs are in, and then after each run. Failed runs are not kept, so they are retried."""
+        with closing(ClusterPool(scheduler) if scheduler else LocalPool(workers)) as pool:
+            journal = Journal(folder, self.cells)
+            pending = self._resume(journal)
+            kept, clock = self.finished, _Clock(pending)
+            yield Advance(kept, self.total, None)
+
+            def submit(run: Run) -> Future[Score]:
+                cell = run.cell
+                order = Order(cell.settings, cell.budget, cell.experiment.folds, run.repeat, run.fold)
+                return pool.submit(score_run, cell.table, order)
+
+            for done, (run, outcome) in enumerate(distribute(pool, pending, submit, cancel), kept + 1):
+                if isinstance(outcome, Failure):
+                    self.failures[run] = outcome.reason
+                else:
+                    self.scores[run.cell][run.repeat, run.fold] = outcome
+                    journal.keep(run, outcome)
+                yield Advance(done, self.total, clock.seconds_left(run, getattr(outcome, "seconds", 0)))
+
+    def _resume(self, journal: Journal) -> list[Run]:
+        """The runs still to do, repeat by repeat, so that a partial comparison covers every table and method."""
+        pending = []
+        for repeat in range(max(experiment.repeats for experiment in self.experiments)):
+            for run in (run for each in self.experiments if repeat < each.repeats for run in each.runs(repeat)):
+                if score := journal.find(run):
+                    self.scores[run.cell][run.repeat, run.fold] = score
+                else:
+                    pending.append(run)
+        return pending
+
+
+class _Clock:
+    """Estimates the time left from what each method has cost on each table, and from the pace so far."""
+
+    def __init__(self, pending: Sequence[Run]) -> None:
+        self._left = Counter(map(self._kind, pending))
+        self._done: Counter[tuple[str, str]] = Counter()
+        self._cost: dict[tuple[str, str], float] = {}
+        self._began = monotonic()
+
+    def seconds_left(self, run: Run, seconds: float) -> float | None:
+        kind = self._kind(run)
+        self._left[kind] -= 1
+        self._done[kind] += 1
+        self._cost[kind] = self._cost.get(kind, 0) + seconds
+        means = {kind: cost / self._done[kind] for kind, cost in self._cost.items()}
+        usual = fmean(means.values())
+        if not usual or self._done.total() < RUNS_BEFORE_ESTIMATE:
+            return None
+        cost_left = sum(count * means.get(kind, usual) for kind, count in self._left.items())
+        return cost_left * (monotonic() - self._began) / sum(self._cost.values())
+
+    @staticmethod
+    def _kind(run: Run) -> tuple[str, str]:
+        return run.cell.table.name, run.cell.variant.method

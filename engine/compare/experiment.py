@@ -1,0 +1,177 @@
+"""What to compare on one table: the methods, the label budgets, the splits and the settings to sweep."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..budget import Budget
+from ..catalog import METHODS
+from ..problems import Refusal
+from ..settings import PARAMETERS, Settings
+
+BASELINE = "supervised"
+# The method whose classifiers are also scored one by one.
+VOTING_METHOD = "knn-vote"
+SWEEPABLE = ("k", "theta", "alpha")
+DEFAULT_METHODS = (BASELINE, "auto", "combined", "knn-vote", "st-dp-cew")
+NO_CLASSIFIER = "none"
+MAX_REPEATS = 1000
+MAX_FOLDS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class LabeledTable:
+    """Unscaled rows and the true class code of every one."""
+
+    name: str
+    X: Floats
+    truth: Ints
+    positions: Floats | None = None
+
+    @cached_property
+    def class_sizes(self) -> Ints:
+        return np.unique(self.truth, return_counts=True)[1]
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the content, so that kept runs follow a renamed file and never an edited one."""
+        digest = hashlib.sha256(repr(self.X.shape).encode())
+        for array in (self.X, self.truth, self.positions):
+            if array is not None:
+                digest.update(np.ascontiguousarray(array, dtype=np.float64).data)
+        return digest.hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One contestant: a method, its classifiers ("knn+svm"), and the swept settings that act on it."""
+
+    method: str
+    classifier: str
+    swept: tuple[tuple[str, float], ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join([self.method, *(f"{PARAMETERS[name].title}={value:g}" for name, value in self.swept)])
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A variant on one table at one budget: every repeat and fold of it is a run."""
+
+    experiment: "Experiment"
+    budget: Budget
+    variant: Variant
+    settings: Settings
+
+    @property
+    def table(self) -> LabeledTable:
+        return self.experiment.table
+
+
+@dataclass(frozen=True)
+class Run:
+    cell: Cell
+    repeat: int
+    fold: int
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """With one fold, a run is scored on its unlabeled rows; with more, on the test fold.
+
+    The classifiers of `settings` vote together, or with `separately` take turns. Methods in `untuned` keep their
+    default settings, but for the seed and the scaling.
+    """
+
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    budgets: tuple[Budget, ...] = (Budget(10, percent=True),)
+    folds: int = 1
+    repeats: int = 5
+    settings: Settings = field(default_factory=Settings)
+    separately: bool = False
+    sweep: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    untuned: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Experiment(Plan):
+    table: LabeledTable
+
+    def __post_init__(self) -> None:
+        if not self.methods:
+            raise Refusal("Choose at least one method to compare.")
+        if not 1 <= self.repeats <= MAX_REPEATS:
+            raise Refusal(f"Repeats must be from 1 to {MAX_REPEATS:,}, not {self.repeats}.")
+        most = min(MAX_FOLDS, len(self.table.truth))
+        if not 1 <= self.folds <= most:
+            raise Refusal(f"{self.table.name} can be cut into 1 to {most} folds, not {self.folds}.")
+        if len({budget.percent for budget in self.budgets}) != 1:
+            raise Refusal("Give the labels either as shares (10%, 20%) or as counts per class (3, 5), not as both.")
+        for name in self.sweep:
+            if not any(name in dict(cell.variant.swept) for cell in self.cells):
+                title = PARAMETERS[name].title
+                raise Refusal(
+                    f"None of these methods uses {title}. Give one value of {title}, or add a method that does."
+                )
+
+    @property
+    def committees(self) -> list[tuple[str, ...]]:
+        chosen = self.settings.classifiers
+        return [(name,) for name in chosen] if self.separately else [chosen]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        variants = dict(pair for method in self.methods for pair in self._variants(method))
+        budgets = sorted(set(self.budgets), key=lambda budget: budget.amount)
+        return [Cell(self, budget, variant, settings) for budget in budgets for variant, settings in variants.items()]
+
+    @property
+    def n_runs(self) -> int:
+        return len(self.cells) * self.repeats * self.folds
+
+    def runs(self, repeat: int) -> Iterator[Run]:
+        """Fold by fold, so that consecutive runs can share a geometry."""
+        return (Run(cell, repeat, fold) for fold in range(self.folds) for cell in self.cells)
+
+    def _variants(self, method: str) -> Iterator[tuple[Variant, Settings]]:
+        """A method is repeated only over what acts on it."""
+        if method in self.untuned:
+            bases = [Settings(method=method, seed=self.settings.seed, scale=self.settings.scale)]
+        else:
+            bases = [replace(self.settings, method=method, classifiers=committee) for committee in self.committees]
+        uses = METHODS[method].uses
+        names = [name for name in SWEEPABLE if name in self.sweep and name in uses]
+        for base, values in product(bases, product(*(sorted(self.sweep[name]) for name in names))):
+            swept = dict(zip(names, values, strict=True))
+            classifier = "+".join(base.classifiers) if "classifiers" in uses else NO_CLASSIFIER
+            yield Variant(method, classifier, tuple(swept.items())), replace(base, **swept)  # type: ignore[arg-type]
+
+
+def parse_methods(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(PARAMETERS["method"].checked("method", name) for name in _items(text)))
+
+
+def parse_budgets(text: str) -> tuple[Budget, ...]:
+    return tuple(Budget.parse(item) for item in _items(text))
+
+
+def parse_values(name: str, text: str) -> tuple[float, ...]:
+    """Read "3, 5, 10" as values of the setting `name`."""
+    parameter = PARAMETERS[name]
+    values = []
+    for item in _items(text):
+        try:
+            value = type(parameter.default)(item)
+        except ValueError:
+            value = item  # refused below, with the allowed range
+        values.append(parameter.checked(parameter.title, value))
+    return tuple(dict.fromkeys(values))
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()] or [text]

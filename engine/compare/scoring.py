@@ -1,0 +1,165 @@
+"""One run, as a worker does it: draw the split, fit on what may be seen, and score on the rest."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from time import thread_time
+from typing import TypeVar
+
+import numpy as np
+
+from ..arrays import UNLABELED, Floats, Ints
+from ..budget import Budget
+from ..catalog import CLASSIFIERS, METHODS
+from ..geometry import Geometry
+from ..methods.contract import Fit, Step, Steps, Task, start
+from ..settings import Settings
+from .experiment import BASELINE, VOTING_METHOD, LabeledTable
+from .splits import Split, draw_split
+
+T = TypeVar("T")
+
+_worker = threading.local()
+
+
+@dataclass(frozen=True)
+class Order:
+    """A run in a form that travels to a worker. The table travels apart, as a cluster keeps one copy of it."""
+
+    settings: Settings
+    budget: Budget
+    folds: int
+    repeat: int
+    fold: int
+
+
+@dataclass(frozen=True)
+class Score:
+    """`members` holds each classifier's own accuracy on the unlabeled rows, for the baseline and the voting method."""
+
+    accuracy: float
+    balanced_accuracy: float
+    macro_f1: float
+    n_labeled: int
+    n_scored: int
+    augmented: int
+    augmented_right: int
+    seconds: float
+    members: dict[str, float]
+
+
+def score_run(table: LabeledTable, order: Order) -> Score:
+    split = draw_split(table.truth, order.budget, order.folds, order.repeat, order.fold, order.settings.seed)
+    seen = split.given != UNLABELED
+    # A class whose only row is in the test fold is unknown to the fit.
+    classes = np.unique(split.given[seen])
+    given = np.where(seen, np.searchsorted(classes, split.given), UNLABELED)
+    _import_parts(order.settings)
+    geometry = _geometry(table, split, order.settings.scale)
+
+    geometry.restart_meter()
+    began = thread_time()
+    task = Task(geometry, given, len(classes), replace(order.settings, seed=split.seed))
+    fit, last, added = _observe(start(task), len(given))
+    if len(split.test):
+        scored = split.test
+        predicted = fit.predict_proba(geometry.scaler.transform(table.X[scored])).argmax(axis=1)
+    else:
+        scored, predicted = task.unlabeled, fit.labels[task.unlabeled]
+    seconds = thread_time() - began + geometry.seconds_saved
+
+    truth = table.truth[scored]
+    augmented = np.flatnonzero((added != UNLABELED) & ~seen)
+    votes = {} if len(split.test) else _final_votes(task, fit, last, augmented)
+    return Score(
+        *measure(truth, classes[predicted]),
+        n_labeled=len(task.labeled),
+        n_scored=len(scored),
+        augmented=len(augmented),
+        augmented_right=int((classes[added[augmented]] == table.truth[split.train[augmented]]).sum()),
+        seconds=round(seconds, 4),
+        members={name: float(np.mean(classes[vote[scored]] == truth)) for name, vote in votes.items()},
+    )
+
+
+def measure(truth: Ints, predicted: Ints) -> tuple[float, float, float]:
+    """Accuracy; mean recall over the classes present; mean F1 over the classes present or predicted."""
+    size = int(max(truth.max(), predicted.max())) + 1
+    right = np.bincount(truth[truth == predicted], minlength=size)
+    present, named = np.bincount(truth, minlength=size), np.bincount(predicted, minlength=size)
+    either = present + named
+    recall = right[present > 0] / present[present > 0]
+    f1 = 2 * right[either > 0] / either[either > 0]
+    return float(right.sum() / len(truth)), float(recall.mean()), float(f1.mean())
+
+
+def _observe(steps: Steps, n_rows: int) -> tuple[Fit, Step, Ints]:
+    """The fit, its last step, and the label that each augmented row was admitted with."""
+    added = np.full(n_rows, UNLABELED)
+    step = next(steps)
+    while True:
+        try:
+            step = next(steps)
+        except StopIteration as end:
+            return end.value, step, added
+        added[step.rows] = step.labels
+
+
+def _final_votes(task: Task, fit: Fit, last: Step, augmented: Ints) -> dict[str, Ints]:
+    """Each refitted classifier's class for every row. The fit has an augmented row's votes from before the refit."""
+    if task.settings.method not in (BASELINE, VOTING_METHOD):
+        return {}
+    votes = {name: fit.votes[name].copy() for name in task.settings.classifiers}
+    refitted = last.predict(augmented)
+    for name, vote in votes.items():
+        vote[augmented] = refitted[name]
+    return votes
+
+
+def _import_parts(settings: Settings) -> None:
+    """Import before the clock starts, or a worker's first run would look slow."""
+    METHODS[settings.method].load()
+    for name in settings.classifiers:
+        CLASSIFIERS[name].load()
+
+
+class MeteredGeometry(Geometry):
+    """Knows what its cache saved a run, so that a method's time does not depend on which method ran before it."""
+
+    def __init__(self, X: Floats, scale: str, positions: Floats | None) -> None:
+        super().__init__(X, scale, positions)
+        self._own_seconds: dict[Hashable, float] = {}
+        self._needs: dict[Hashable, set[Hashable]] = {}
+        self.restart_meter()
+
+    def restart_meter(self) -> None:
+        self._inherited = set(self._own_seconds)
+        self._used: set[Hashable] = set()
+
+    @property
+    def seconds_saved(self) -> float:
+        return sum(self._own_seconds[key] for key in self._used & self._inherited)
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        value = super().cached(key, lambda: self._metered(key, compute))
+        self._used |= {key, *self._needs[key]}
+        return value
+
+    def _metered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """One cached value may be built from others, whose time must not count twice."""
+        outer, self._used = self._used, set()
+        began = thread_time() - sum(self._own_seconds.values())
+        value = compute()
+        self._own_seconds[key] = thread_time() - sum(self._own_seconds.values()) - began
+        self._needs[key], self._used = self._used, outer
+        return value
+
+
+def _geometry(table: LabeledTable, split: Split, scale: str) -> MeteredGeometry:
+    """Of the training rows alone. A worker keeps its latest, which the next run usually shares."""
+    key = (table.digest, scale, split.test.tobytes())
+    if getattr(_worker, "key", None) != key:
+        positions = None if table.positions is None else table.positions[split.train]
+        _worker.geometry = MeteredGeometry(table.X[split.train], scale, positions)
+        _worker.key = key
+    return _worker.geometry

@@ -1,0 +1,58 @@
+"""Accept opened tables for a comparison, or say why not."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import UNLABELED
+from ..problems import Notice, Refusal, counted
+from .experiment import Experiment, LabeledTable
+
+if TYPE_CHECKING:
+    from ..tables.dataset import Dataset
+
+
+def labeled_table(dataset: "Dataset") -> LabeledTable:
+    """True classes, where the table has them, go before its labels."""
+    name = PurePath(dataset.table.name.removesuffix(".gz")).stem
+    truth = (
+        dataset.given if dataset.truth is None else np.where(dataset.truth == UNLABELED, dataset.given, dataset.truth)
+    )
+    if missing := int((truth == UNLABELED).sum()):
+        raise Refusal(
+            f"{name} has {counted(missing, 'row')} with no class, and a comparison needs the true class of every row "
+            "to score against. Use a fully labeled table, or one with a column of true classes."
+        )
+    table = LabeledTable(name, dataset.X, np.unique(truth, return_inverse=True)[1], dataset.positions)
+    if (table.class_sizes > 1).sum() < 2:
+        raise Refusal(f"{name} needs two classes of at least two rows each. Check which column holds the class.")
+    return table
+
+
+def named_apart(table: LabeledTable, others: Sequence[LabeledTable]) -> LabeledTable:
+    """The table under a name that none of `others` has. A copy of one is refused: it would count twice in the ranks."""
+    if twin := next((other for other in others if other.digest == table.digest), None):
+        raise Refusal(
+            f"{table.name} holds the same rows as {twin.name}, which is already listed. Give each table once."
+        )
+    taken = {other.name for other in others}
+    names = (f"{table.name} ({number})" if number > 1 else table.name for number in count(1))
+    name = next(name for name in names if name not in taken)
+    return table if name == table.name else replace(table, name=name)
+
+
+def small_class_notices(experiment: Experiment) -> list[Notice]:
+    budget = max(experiment.budgets, key=lambda budget: budget.amount)
+    sizes = experiment.table.class_sizes
+    in_training = sizes - np.ceil(sizes / experiment.folds) if experiment.folds > 1 else sizes
+    if budget.percent or not (short := int((in_training <= budget.amount).sum())):
+        return []
+    text = (
+        f"{experiment.table.name}: too few rows for {budget} labels per class in {counted(short, 'class', 'classes')}. "
+        "All but one of their training rows are labeled."
+    )
+    return [Notice("small-class", text)]
