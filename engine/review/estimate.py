@@ -2,11 +2,15 @@
 
 import math
 
+import numpy as np
 from scipy.special import bdtr
 
 from ..arrays import Mask
 from ..events import Interval
-from ..trust import Helped
+from ..folds import FEWEST_CHECKED
+from ..methods.contract import Fit, HeldOut, Task
+from ..trust import Estimate, Helped
+from .calibration import Calibration
 
 Z_95 = 1.959964
 SIGNIFICANCE = 0.05
@@ -28,3 +32,14 @@ def compare_paired(method_right: Mask, baseline_right: Mask) -> Helped:
     if gained == lost or 2 * bdtr(min(gained, lost), gained + lost, 0.5) > SIGNIFICANCE:
         return Helped.UNCLEAR
     return Helped.YES if gained > lost else Helped.HURT
+
+
+def estimate_accuracy(task: Task, fit: Fit, held_out: HeldOut | None, calibration: Calibration) -> Estimate | None:
+    """The accuracy on the unlabeled rows or, if there are none, the agreement with the given labels."""
+    if held_out is None or len(held_out.rows) < FEWEST_CHECKED:
+        return None
+    actual, predicted = task.given[held_out.rows], held_out.proba.argmax(axis=1)
+    right, baseline_right = predicted == actual, held_out.baseline == actual
+    accuracy = wilson(right.sum(), len(right))
+    baseline = float(np.clip(accuracy.value + baseline_right.mean() - right.mean(), 0, 1))
+    return Estimate(accuracy, baseline, compare_paired(right, baseline_right), held_out.rows, actual, predicted)

@@ -1,0 +1,54 @@
+"""The given labels, dealt into folds. Every model is fitted once without each fold, and once on them all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Ints, Mask
+from ...problems import Cancel
+from ..contract import Task
+from .spaces import Rows
+
+FOLDS = 5
+# The fold of a class's only label, which is never hidden.
+NEVER = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """One value per given row. View v hides fold v, and the last view hides nothing. Only `trusted` labels teach."""
+
+    rows: Rows
+    labels: Ints
+    fold: Ints
+    trusted: Mask
+    n_classes: int
+    cancel: Cancel
+
+    @classmethod
+    def of(cls, task: Task) -> "Lessons":
+        labels = task.given[task.labeled]
+        sizes = np.bincount(labels)
+        order = np.random.default_rng(task.settings.seed).permutation(np.flatnonzero(sizes[labels] > 1))
+        order = order[np.argsort(labels[order], kind="stable")]
+        fold = np.full(len(labels), NEVER)
+        # A fold that took a label from some classes and not from others would tilt its fit against them.
+        fold[order] = np.arange(len(order)) % min(FOLDS, sizes.max())
+        rows = Rows(task.geometry.points[task.labeled])
+        return cls(rows, labels, fold, np.ones(len(labels), dtype=bool), task.n_classes, task.cancel)
+
+    @property
+    def folds(self) -> int:
+        return int(self.fold.max()) + 1
+
+    @property
+    def views(self) -> range:
+        return range(self.folds + 1)
+
+    def taught(self, view: int) -> Mask:
+        """The labels that a view learns from."""
+        return self.trusted & (self.fold != view)
+
+    def judged(self, view: int) -> Mask:
+        """The labels whose out-of-fold predictions a view may use to make its choices."""
+        return (self.fold != NEVER) & (self.fold != view)

@@ -1,0 +1,96 @@
+"""The models that auto weighs. Each scores the given rows out of fold, and any other rows on request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from sklearn import config_context
+from sklearn.tree import ExtraTreeClassifier
+
+from ...arrays import Floats
+from ...learners import Learner, make_learner
+from ...learners.base import sample_rows
+from ...settings import Settings
+from .algebra import centered
+from .lessons import Lessons
+from .ridge import WHOLE_ROWS, GraphRidge, KernelRidge, gaussian, pointed
+from .spaces import Rows, Spaces, plain
+
+KERNELS, GRAPHS, TREES = "Similarity", "Neighbor graph", "Random trees"
+TREE_COUNT = 100
+TREE_ROWS = 20_000
+LAST_VIEW = slice(-1, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """Scores sum to zero over the classes. A `supervised` member has learned nothing from the unlabeled rows."""
+
+    family: str
+    held: Floats
+    scores: Callable[[Rows], Floats]
+    supervised: bool = True
+    ridge: KernelRidge | GraphRidge | None = None
+
+
+def ridge_members(lessons: Lessons, spaces: Spaces) -> list[Member]:
+    def member(family: str, ridge: KernelRidge | GraphRidge, supervised: bool = False) -> Member:
+        return Member(family, ridge.held, lambda rows: ridge.scores(rows, LAST_VIEW)[:, 0], supervised, ridge)
+
+    kernels = (
+        (plain, gaussian),
+        (spaces.even, None),
+        (spaces.broad, None),
+        (spaces.compact, gaussian),
+        (spaces.compact, pointed),
+        (spaces.sharp, gaussian),
+    )
+    members = [
+        member(KERNELS, KernelRidge(lessons, space, profile, spaces.sample), space is plain)
+        for space, profile in kernels
+    ]
+    # A graph adds nothing once the labels outnumber its rows.
+    if len(lessons.labels) <= WHOLE_ROWS:
+        members += [member(GRAPHS, GraphRidge(lessons, graph)) for graph in spaces.graphs]
+    return members
+
+
+def classifier_member(name: str, lessons: Lessons, settings: Settings) -> Member:
+    def fitted(view: int) -> Learner:
+        taught = lessons.taught(view)
+        return make_learner(name, settings, lessons.cancel).fit(lessons.rows.points[taught], lessons.labels[taught])
+
+    held = np.zeros((len(lessons.labels), lessons.n_classes), dtype=np.float32)
+    for view in range(lessons.folds):
+        hidden = lessons.fold == view
+        held[hidden] = fitted(view).predict_proba(lessons.rows.points[hidden])
+    whole = cache(lambda: fitted(lessons.folds))
+    return Member(name, centered(held), lambda rows: centered(whole().predict_proba(rows.points)))
+
+
+def tree_member(lessons: Lessons, seed: int) -> Member:
+    """Extremely randomized trees. Each is grown without one fold, so one forest serves every view."""
+    rng, state = np.random.default_rng(seed), np.random.RandomState(seed)
+    points, forests = lessons.rows.points, []
+    for view in range(max(1, lessons.folds)):
+        taught, forest = np.flatnonzero(lessons.taught(view)), []
+        for _ in range(TREE_COUNT // max(1, lessons.folds)):
+            lessons.cancel.check()
+            rows = taught[sample_rows(lessons.labels[taught], TREE_ROWS, 0, rng)]
+            with config_context(skip_parameter_validation=True):
+                tree = ExtraTreeClassifier(random_state=state)
+                forest.append(tree.fit(points[rows], lessons.labels[rows], check_input=False))
+        forests.append(forest)
+
+    def vote(trees: list[ExtraTreeClassifier], queries: Floats) -> Floats:
+        total = np.zeros((len(queries), lessons.n_classes))
+        for tree in trees:
+            lessons.cancel.check()
+            total += tree.predict_proba(queries, check_input=False)
+        return centered(total / len(trees)).astype(np.float32)
+
+    held = np.zeros((len(points), lessons.n_classes), dtype=np.float32)
+    for view in range(lessons.folds):
+        held[lessons.fold == view] = vote(forests[view], points[lessons.fold == view])
+    return Member(TREES, held, lambda rows: vote([tree for forest in forests for tree in forest], rows.points))
