@@ -1,5 +1,6 @@
 """Columns of text cells, held as Arrow strings: compact, and worked on without the GIL."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -17,6 +18,8 @@ Cells = Any
 
 # Work is cut into blocks of this many cells, which take some tens of milliseconds each.
 BLOCK_CELLS = 250_000
+FEW_CELLS = 100
+LETTER = "[A-Za-zÀ-\ud7ff]"
 
 
 def texts(values: Iterable[str]) -> Cells:
@@ -32,7 +35,11 @@ def as_mask(flags: Any) -> Mask:
 
 
 def matches(cells: Cells, pattern: str) -> Mask:
-    """Which cells match an RE2 pattern as a whole."""
+    """Which cells match as a whole. The pattern must mean the same to Python and to Arrow's RE2."""
+    # Arrow compiles the pattern at each call, which would dominate on a table of thousands of columns.
+    if len(cells) <= FEW_CELLS:
+        match = re.compile(pattern, re.ASCII).fullmatch
+        return np.array([bool(match(text)) for text in cells.to_pylist()], dtype=bool)
     return as_mask(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
 
 
@@ -44,7 +51,7 @@ def spelled(numbers: Any) -> Cells:
     """Numbers in their shortest exact spelling: 1, not 1.0. NaN is blank."""
     array = pa.array(numbers) if isinstance(numbers, np.ndarray) else numbers
     if pa.types.is_floating(array.type):
-        array = pc.if_else(pc.is_nan(array), None, array)
+        array = pc.if_else(pc.is_nan(array), pa.scalar(None, array.type), array)
     return array.cast(pa.string()).fill_null("")
 
 
@@ -82,7 +89,7 @@ def columns_of(rows: Iterable[Sequence[str]], cancel: Cancel) -> list[Cells]:
     """Gather rows of any lengths into columns; short rows end in blanks."""
     blocks: list[tuple[Cells, Ints]] = []
     height = width = 0
-    for block in _batched(rows):
+    for block in batched(rows):
         cancel.check()
         lengths = np.fromiter(map(len, block), np.int32, len(block))
         height, width = height + len(block), max(width, int(lengths.max()))
@@ -96,7 +103,7 @@ def columns_of(rows: Iterable[Sequence[str]], cancel: Cancel) -> list[Cells]:
     return [flat.take(np.where(index < lengths, starts + index, len(flat) - 1)) for index in range(width)]
 
 
-def _batched(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+def batched(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
     block: list[Sequence[str]] = []
     size = 0
     for row in rows:

@@ -13,10 +13,16 @@ from ..problems import Cancel, Notice, Refusal
 from .cells import Cells, spelled, texts
 from .names import is_exported
 from .table import Table
-from .writers import delimited
+from .writers import delimited, parquet, xlsx
 from .writers.output import Output
 
-WRITERS = {".csv": delimited.write, ".tsv": delimited.write, ".txt": delimited.write}
+WRITERS = {
+    ".csv": delimited.write,
+    ".tsv": delimited.write,
+    ".txt": delimited.write,
+    ".xlsx": xlsx.write,
+    ".parquet": parquet.write,
+}
 
 
 def check_export_path(path: Path) -> None:

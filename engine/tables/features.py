@@ -17,6 +17,7 @@ NO_LEVEL = -1
 GAPS = ("", "?", "<null>")
 # From this many rows on, a category seen once is left out: scaled, it would set its row far from all others.
 ROWS_TO_DROP_ONE_OFFS = 30
+LEAK_SAMPLE = 5_000
 
 
 def number_feature(column: int, profile: Profile) -> Feature:
@@ -133,24 +134,35 @@ def empty_row_notices(X: Floats) -> list[Notice]:
 
 
 def leak_notices(features: Sequence[Feature], profiles: Sequence[Profile], given: Ints) -> list[Notice]:
-    """Warn of columns that are the class in other words, or a part of it: one value for each class."""
+    """Warn of a column that is the class in other words, or of several that are its parts."""
     rows = np.flatnonzero(given != UNLABELED)
-    classes, firsts, labels = np.unique(given[rows], return_index=True, return_inverse=True)
-    # With fewer repeats, a column agrees with the classes by chance.
-    if len(classes) < 2 or len(rows) - len(classes) < 6:
+    rows = rows[:: 1 + len(rows) // LEAK_SAMPLE]
+    labels = given[rows]
+    if len(np.unique(labels)) < 2:
         return []
-    found = []
+    found, parts = [], {}
     for feature in features:
         profile = profiles[feature.column]
-        values = level_codes(feature, profile)[rows] if feature.levels else profile.numbers.values[rows]
-        if (values == values[firsts][labels]).mean() >= 0.98:
-            distinct = len(np.unique(values[firsts]))
-            if distinct == len(classes) or (feature.levels and distinct > 1 and len(rows) >= 5 * len(classes)):
+        if feature.levels or profile.is_whole:
+            values = level_codes(feature, profile)[rows] if feature.levels else profile.numbers.values[rows]
+            follows_class = _decides(labels, values)
+            if (follows_class or feature.levels) and _decides(values, labels):
                 found.append(feature.name)
+            elif follows_class and feature.levels and np.ptp(values):
+                parts[feature.name] = values
+    if not found and parts and _decides(np.unique(list(parts.values()), axis=1, return_inverse=True)[1], labels):
+        found = list(parts)
     if not found:
         return []
     text = (
-        f"The class can be read off {listed(found)}, wholly or in part: each class has just one value there. "
-        "If that spells out the class and is no measurement, ignore it, or the accuracy will look better than it is."
+        f"{listed(found)} {'spells' if len(found) == 1 else 'spell'} out the class in the labeled rows. Unless that is "
+        "a true measurement, ignore it in the import settings, or the accuracy will look better than it is."
     )
     return [Notice("spells-class", text, warning=True)]
+
+
+def _decides(cause: Ints | Floats, effect: Ints | Floats) -> bool:
+    """Whether rows that agree in one agree in the other, but for a rare slip, and too often for chance."""
+    order = np.argsort(cause, kind="stable")
+    same_cause, same_effect = (np.diff(values[order]) == 0 for values in (cause, effect))
+    return bool(same_cause.sum() >= max(8, len(cause) / 2) and same_effect[same_cause].mean() >= 0.98)

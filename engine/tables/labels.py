@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import UNLABELED, Ints
+from ..limits import MAX_CLASSES
 from ..problems import Notice, Refusal, counted
 from . import names, spelling
 from .cells import matches
-from .limits import MAX_CLASSES
 from .names import listed, quoted
 from .profile import FEW_VALUES, Profile
 from .roles import is_date
 
-_NO_LABEL = r"(?i)\?*|unlabell?ed|<null>|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!)"
-# Each of these may be a class, or may stand for no label.
-_MARKER = r"(?i)n/?a|n\.a\.|nan|none|null|unknown|-|-1(?:[.,]0+)?"
+_NO_LABEL = r"(?i:\?*|unlabell?ed|<null>|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!))"
+# Each of these may be a class, or may stand for no label. "None" is never guessed to: it is too common a finding.
+_MARKER = r"(?i:n/?a|n\.a\.|nan|null|unknown|-|-1(?:[.,]0+)?)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +128,7 @@ def _spelling_notices(profile: Profile, meant: Mapping[str, str], classes: Seque
         notices.append(Notice("class-spaces", text))
     for group in spelling.alike(classes):
         if not spelling.is_genotype(group[0]):
-            text = f"{listed(group)} differ only by case, and stay apart. If they are one class, merge them."
+            text = f"{listed(group)} are spelled almost alike, and stay apart. If they are one class, merge them."
             notices.append(Notice("class-case", text, warning=True))
     return notices
 

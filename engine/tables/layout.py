@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ..arrays import Ints, Mask
 from ..problems import Notice, Refusal, counted
 from . import names
-from .cells import Cells, filled_rows, is_blank, matches, row_major, transposed
+from .cells import Cells, as_mask, filled_rows, is_blank, matches, row_major, transposed
 from .limits import check_shape
 from .numbers import ANY_NUMBER, is_missing, read_numbers
 from .options import NO_HEADER, ImportOptions
@@ -44,6 +44,15 @@ class _Head:
         parts = (flat.to_numpy(zero_copy_only=False), ~is_blank(flat), number, word)
         return cls(rows, *(part.reshape(len(rows), -1) for part in parts))
 
+    @property
+    def lower(self) -> slice:
+        """The rows that are surely past any title."""
+        return slice(len(self.rows) // 2, None)
+
+    @property
+    def numeric(self) -> Mask:
+        return self.number[self.lower].sum(axis=0) > self.word[self.lower].sum(axis=0)
+
 
 def lay_out(
     columns: list[Cells], origin: Origin, options: ImportOptions
@@ -66,12 +75,14 @@ def lay_out(
     if header_row is None:
         header_row = _guess_header_row(_Head.of(columns, rows), options.label_column)
     body = rows[rows >= header_row]
-    if options.header_row is None and header_row == NO_HEADER:
+    if header_row == NO_HEADER:
         body = body[_first_full_row(_Head.of(columns, rows)) :]
     if not len(body):
         raise Refusal(f"The table has no rows below its header (row {header_row}). Add some, or choose another header.")
     notices += _header_notices(header_row, skipped=len(rows) - len(body) - (header_row - 1 in rows))
-    body, footer_notices = _without_footer(columns, body)
+    if header_row != NO_HEADER:
+        body = _without_more_headers(columns, header_row - 1, body, notices)
+    body = _without_footer(columns, body, notices)
 
     headers = ["" if header_row == NO_HEADER else column[header_row - 1].as_py() for column in columns]
     whole = len(body) == body[-1] - body[0] + 1
@@ -84,7 +95,7 @@ def lay_out(
         origin,
         header_row=header_row,
         transposed=turned,
-        notices=(*notices, *footer_notices),
+        notices=tuple(notices),
         sheet_rows=body if origin.sheet else None,
         first_column=used[0],
     )
@@ -121,16 +132,15 @@ def _runs_sideways(columns: Sequence[Cells], rows: Ints, options: ImportOptions)
 def _first_full_row(head: _Head) -> int:
     """Titles fill few cells."""
     filled = head.filled.sum(axis=1)
-    usual = np.median(filled[len(filled) // 2 :])
+    usual = np.median(filled[head.lower])
     return int(np.argmax(filled >= min(usual, max(2, 0.6 * usual))))
 
 
 def _guess_header_row(head: _Head, label_column: str | None) -> int:
-    lower = slice(len(head.rows) // 2, None)
-    numeric = head.number[lower].sum(axis=0) > head.word[lower].sum(axis=0)
+    lower, numeric = head.lower, head.numeric
     top = _first_full_row(head)
     if not numeric.any():
-        top = _best_header(head, [row for row in range(top, min(top + 10, len(head.rows)))], label_column, named=True)
+        top = _best_header(head, range(top, min(top + 10, len(head.rows))), label_column, named=True)
         recurring = (head.text[top + 1 :] == head.text[top]).any(axis=0) & head.filled[top]
         is_header = recurring.mean() <= 0.5 or _has_known_name(head, top, label_column)
         return int(head.rows[top]) + 1 if is_header else NO_HEADER
@@ -199,17 +209,39 @@ def _header_notices(header_row: int, skipped: int) -> list[Notice]:
     return notices
 
 
-def _without_footer(columns: Sequence[Cells], body: Ints) -> tuple[Ints, list[Notice]]:
-    """Remarks under the table, set off by an empty row, are no samples. Totals might be, so they only get a warning."""
+def _without_more_headers(columns: Sequence[Cells], header: int, body: Ints, notices: list[Notice]) -> Ints:
+    """Neither a row of units below the header nor a repeat of the header, as in joined files, is a sample."""
+    head = _Head.of(columns, body)
+    if len(body) < 4 or head.numeric.sum() < 2:
+        return body
+    repeats = body
+    for column in columns:
+        if len(repeats):
+            repeats = repeats[as_mask(pc.equal(column.take(repeats), column[header]))]
+    if 0 < len(repeats) < len(body) / 2 and _Head.of(columns, repeats[:1]).word.any():
+        notices.append(Notice("repeated-header", f"Skipped {counted(len(repeats), 'repeat')} of the header."))
+        body = np.setdiff1d(body, repeats)
+    if body[0] == head.rows[0] and not head.number[0].any() and head.word[0, head.numeric].mean() >= 0.5:
+        units = names.listed(list(dict.fromkeys(head.text[0, head.word[0]])), 3)
+        notices.append(Notice("units-row", f"Skipped the row of units below the header ({units})."))
+        body = body[1:]
+    return body
+
+
+def _without_footer(columns: Sequence[Cells], body: Ints, notices: list[Notice]) -> Ints:
+    """Remarks under the table are no samples. Totals might be, so they only get a warning."""
     tail = _Head.of(columns, body[-LONGEST_FOOTER - 1 :])
-    remark = (tail.filled.sum(axis=1) == 1) & tail.word.any(axis=1)
-    for row in range(1, len(tail.rows)):
-        if remark[row:].all() and tail.rows[row] > tail.rows[row - 1] + 1 and tail.filled[row - 1].sum() > 2:
-            count = len(tail.rows) - row
-            return body[:-count], [Notice("footer", f"Skipped {counted(count, 'row')} of remarks below the table.")]
     first_cells = pa.array(tail.text[np.arange(len(tail.rows)), tail.filled.argmax(axis=1)], pa.string())
+    alone = (tail.filled.sum(axis=1) == 1) & tail.word[:, : 1 + tail.filled[0].argmax()].any(axis=1)
+    for row in range(1, len(tail.rows)):
+        # A lone name may be a sample that was never measured, unless it is set off, or stands among numbers.
+        set_off = tail.rows[row] > tail.rows[row - 1] + 1 or tail.number[:row, tail.filled[row]].all()
+        if alone[row:].all() and tail.filled[row - 1].sum() > 2 and (set_off or matches(first_cells, "[#`].*")[row]):
+            count = len(tail.rows) - row
+            notices.append(Notice("footer", f"Skipped {counted(count, 'row')} of remarks below the table."))
+            return body[:-count]
     summaries = first_cells.filter(matches(first_cells, _SUMMARY)).to_pylist()
-    if not summaries or len(summaries) > len(set(summaries)):
-        return body, []
-    text = f"The table ends with {names.listed(summaries)}. Every row counts as a sample, so delete rows of totals."
-    return body, [Notice("summary-rows", text, warning=True)]
+    if summaries and len(summaries) == len(set(summaries)):
+        text = f"The table ends with {names.listed(summaries)}. Every row counts as a sample, so delete rows of totals."
+        notices.append(Notice("summary-rows", text, warning=True))
+    return body

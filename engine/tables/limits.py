@@ -1,20 +1,18 @@
 """The largest tables that open. Readers check before they spend the memory."""
 
+from ..limits import MAX_COLUMNS, MAX_ROWS
 from ..problems import Refusal
 
-MAX_ROWS = 5_000_000
-MAX_COLUMNS = 100_000
 MAX_CELLS = 100_000_000
 # Unpacked. Below 2**31, so that any column fits one Arrow string array.
 MAX_BYTES = 2_000_000_000
-MAX_CLASSES = 1_000
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, cells: int = 0) -> None:
     for count, limit, noun in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (cells or rows * columns, MAX_CELLS, "cells"),
     ):
         # A header and a title do not count against a table that is right at the limit.
         if count > limit * 1.001:

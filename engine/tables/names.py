@@ -4,11 +4,15 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 from ..outcome import COLUMNS
 from ..problems import Refusal
 
-_CLASS = "class|classes|label|labels|target|klasse|classe|clase|etiqueta|étiquette|класс|类别|类|标签|分类|類別|クラス|ラベル"
+_CLASS = (
+    "class|classes|label|labels|target|klasse|classe|clase|etiqueta|étiquette|"
+    "класс|类别|类|标签|分类|類別|クラス|ラベル"
+)
 _KIND = (
     "y|gnd|category|type|group|species|diagnosis|genotype|phenotype|outcome|status|condition|classification|"
     "annotation|cultivar|variety|subtype|celltype|grade|result|gruppe|groupe|grupo|typ|tipo|art|sorte|类型|品种|种类"
@@ -20,7 +24,7 @@ _CLASS_NAME = re.compile(_CLASS)
 _CLASS_WORD = re.compile(rf"\b({_CLASS})\b")
 _KIND_NAME = re.compile(rf"(.* )?({_KIND})")
 _ID = re.compile(
-    r"(.* )?(id|uid|uuid|barcode|accession|identifier|serial)( .*)?|index|idx|key|unnamed 0|.*(编号|序号)|"
+    r"(.* )?(id|uid|uuid|barcode|accession|identifier|serial)( .*)?|index( level 0)?|idx|key|unnamed 0|.*(编号|序号)|"
     rf"({_THING}) ?({_NUMBER}|id|index)?|{_NUMBER}"
 )
 _NOTES = re.compile(
@@ -35,6 +39,7 @@ def key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+@lru_cache(maxsize=64)
 def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
 

@@ -21,7 +21,7 @@ from .names import quoted
 from .numbers import guess_decimal
 from .options import DECIMAL_MARKS, ImportOptions
 from .prepare import prepare
-from .table import Origin, Table
+from .table import FORMATS_KEPT_WHOLE, Origin, Table
 
 GUESS = ImportOptions()
 PASTED = "Pasted cells"
@@ -104,7 +104,7 @@ def _table(content: bytes, name: str, path: Path | None, options: ImportOptions,
     if origin.format == "delimited" and COLUMNS[0] in headers:
         headers = tuple(unguarded(pa.array(headers)).to_pylist())
         columns = [unguarded(column) for column in columns]
-    if len(content) <= KEPT_BYTES or origin.format in ("xlsx", "workbook", "parquet"):
+    if len(content) <= KEPT_BYTES or origin.format in FORMATS_KEPT_WHOLE:
         origin = replace(origin, content=content)
     return Table(name, path, headers, tuple(columns), _with_decimal(origin, columns, options.decimal))
 

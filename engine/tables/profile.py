@@ -12,6 +12,7 @@ from .numbers import Numbers, read_numbers
 from .table import Table
 
 SAMPLE_SIZE = 500
+INVISIBLE = " \u200b\ufeff\0"
 # Up to this many different numbers, a column may be a list of grades rather than a measurement.
 FEW_VALUES = 10
 
@@ -27,8 +28,7 @@ class Tally:
     @classmethod
     def of(cls, cells: Cells) -> "Tally":
         typed = cells.dictionary_encode()
-        spaced = pc.replace_substring_regex(typed.dictionary, r"[\s\pZ\x{200b}\x{feff}]+", " ")
-        tidy = pc.utf8_trim_whitespace(spaced).dictionary_encode()
+        tidy = pc.utf8_trim_whitespace(pc.utf8_trim(typed.dictionary, INVISIBLE)).dictionary_encode()
         codes = tidy.indices.to_numpy()[typed.indices.to_numpy()]
         return cls(tidy.dictionary, codes, np.bincount(codes, minlength=len(tidy.dictionary)))
 
@@ -61,13 +61,15 @@ class Profile:
         return self.tally.counts[~matches(self.tally.values, r"\??|<null>")]
 
     @cached_property
-    def sample(self) -> Cells:
-        """Cells from all over the column that are not blank."""
+    def _sample(self) -> tuple[Cells, Ints]:
+        """The distinct cells from all over the column that are not blank, and how often each was met."""
         spread = pc.utf8_trim_whitespace(self.cells[:: max(1, len(self.cells) // SAMPLE_SIZE)])
-        return spread.filter(pc.not_equal(spread, ""))
+        values, counts = pc.value_counts(spread.filter(pc.not_equal(spread, ""))).flatten()
+        return values, counts.to_numpy()
 
     def share_matching(self, pattern: str) -> float:
-        return float(matches(self.sample, pattern).mean()) if len(self.sample) else 0.0
+        values, counts = self._sample
+        return float(counts[matches(values, pattern)].sum() / max(1, counts.sum()))
 
     @cached_property
     def is_numeric(self) -> bool:

@@ -21,18 +21,20 @@ SHORTEST_COUNTER = 6
 EMPTY, MOSTLY_EMPTY = "empty", "mostly empty"
 AN_ID, COUNTER, DATE, FREE_TEXT = "an ID", "a row counter", "a date or time", "free text"
 TOO_VARIED, EXPORTED, CHOSEN = "too many different values", "from an earlier export", "your choice"
-NOT_AN_INPUT = "not among the file's inputs"
+NOT_AN_INPUT, OTHER_LABELS = "not among the file's inputs", "another column of labels"
 
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\pL*\.?"
+_MONTH = (
+    r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])(?:r?uary?|ch|z|il|[eiy]|ust|t|t?ember|ober)?\.?"
+)
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:z|utc|[+-]\d\d:?\d\d)?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d|\d{4})|\d{4}年\d\d?月(?:\d\d?日)?|(?:19|20)\d\d-[01]\d|"
     rf"\d\d?(?:st|nd|rd|th|\.)?[- ]?{_MONTH}(?:[- ,]*\d{{2,4}})?|{_MONTH}[- ]\d{{1,4}}(?:st|nd|rd|th)?(?:,? \d{{4}})?"
 )
-_DATE = rf"(?i:(?:\pL{{3,9}},? )?(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME})"
+_DATE = rf"(?i:(?:[a-z]{{2,9}},? )?(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME})"
 _COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-# Leading zeros, more digits than any count has, or a code such as 1E5 that only looks like a number.
-_CODES = (r"0\d+", r"\d{13,}", r"\d+E\d+")
+# Codes that only look like numbers: more digits than any count has, leading zeros, or 1E5 beside 2E11.
+_LONG_CODE, _PADDED_CODE, _TUBE_CODE = r"\d{13,}", r"0\d+", r"\d+E\d+"
 
 
 def guess_role(profile: Profile, declared: Role | None = None) -> Column:
@@ -40,8 +42,10 @@ def guess_role(profile: Profile, declared: Role | None = None) -> Column:
         reason = EXPORTED
     elif declared == Role.IGNORED:
         reason = NOT_AN_INPUT
+    elif names.class_likeness(profile.name) > 1 and 0 < profile.counts.sum() < len(profile.cells) / 2:
+        reason = OTHER_LABELS
     elif profile.is_numeric:
-        reason = _flat(profile) or ("" if declared == Role.NUMBER else _not_a_measurement(profile))
+        reason = _flat(profile) if declared == Role.NUMBER else _not_a_measurement(profile)
         is_code = declared == Role.CATEGORY or names.says_id(profile.name)
         if not reason and not (is_code and profile.is_whole and _has_few_levels(profile)):
             return Column(profile.name, Role.NUMBER)
@@ -65,6 +69,11 @@ def _flat(profile: Profile) -> str:
 
 def _not_a_measurement(profile: Profile) -> str:
     known = profile.known
+    # Long codes that differ in their last digits are equal as floats, so they are told by their text.
+    if known.min() >= 1e12 and len(profile.counts) > 0.9 * len(known) and profile.share_matching(_LONG_CODE) == 1:
+        return AN_ID
+    if reason := _flat(profile):
+        return reason
     # Spreadsheets count days from 1900, so that a date without its format is a number past 20,000.
     if known.min() > 20_000 and (names.says_date(profile.name) or profile.share_matching(_COMPACT_DATE) == 1):
         return DATE
@@ -74,10 +83,9 @@ def _not_a_measurement(profile: Profile) -> str:
         return COUNTER
     if names.says_id(profile.name):
         return "" if _has_few_levels(profile) else AN_ID
-    varied = known.min() >= 0 and len(np.unique(known)) > max(FEW_VALUES, 0.9 * len(known))
-    if varied and profile.share_matching(_CODES[0]) > 0.05:
-        return AN_ID
-    return AN_ID if varied and any(profile.share_matching(code) == 1 for code in _CODES[1:]) else ""
+    if known.min() < 0 or len(np.unique(known)) <= max(FEW_VALUES, 0.9 * len(known)):
+        return ""
+    return AN_ID if profile.share_matching(_PADDED_CODE) > 0.05 or profile.share_matching(_TUBE_CODE) == 1 else ""
 
 
 def _counts_rows(values: Floats) -> bool:
@@ -112,7 +120,7 @@ def _not_a_category(profile: Profile) -> str:
     if distinct == 1 and filled > 0.9 * rows:
         return CONSTANT
     repeats = distinct <= max(filled / 2, min(3, filled - 1))
-    wordy = profile.share_matching(r"(?s)\S+(?:\s+\S+){2,}|.{40,}") > 0.3
+    wordy = profile.share_matching(r"(?s:\S+\s+\S+\s+\S.*|.{40,})") > 0.3
     if wordy and (not repeats or distinct > MAX_LEVELS or filled < rows / 2):
         return FREE_TEXT
     if filled < rows / 5 or (not repeats and filled < rows / 2):

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from unicodedata import normalize
 
 from .names import key
 
@@ -15,7 +16,7 @@ _NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")
 def likeness(text: str) -> str:
     """Spellings that may mean the same have one likeness: "Wilted" and "WILTED", or "1" and "1.0"."""
     whole = _WHOLE.fullmatch(text)
-    return whole[1] if whole else key(text)
+    return whole[1] if whole else key(text).removesuffix(".")
 
 
 def is_genotype(text: str) -> bool:
@@ -35,13 +36,15 @@ def slips(counts: Mapping[str, int]) -> dict[str, str]:
     for group in alike(counts):
         usual = max(group, key=counts.__getitem__)
         for spelling in group:
-            if spelling != usual and _is_slip(spelling, counts[spelling], counts[usual]):
+            if spelling != usual and _is_slip(spelling, usual, counts):
                 found[spelling] = usual
     return found
 
 
-def _is_slip(spelling: str, count: int, usual_count: int) -> bool:
-    if _NUMBER.fullmatch(likeness(spelling)):
+def _is_slip(spelling: str, usual: str, counts: Mapping[str, int]) -> bool:
+    count, usual_count = counts[spelling], counts[usual]
+    same_letters = normalize("NFKC", spelling).split() == normalize("NFKC", usual).split()
+    if same_letters or _NUMBER.fullmatch(likeness(spelling)):
         return True
     if is_genotype(spelling):
         return False

@@ -15,6 +15,9 @@ from .cells import Cells, as_mask, is_blank
 from .numbers import read_numbers
 from .options import Role
 
+# An export copies from the files of these formats, so their bytes always stay with the table.
+FORMATS_KEPT_WHOLE = ("xlsx", "workbook", "parquet")
+
 
 @dataclass(frozen=True, eq=False)
 class Origin:

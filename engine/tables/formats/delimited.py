@@ -14,12 +14,11 @@ from ..cells import Cells, columns_of
 from ..limits import MAX_BYTES, check_shape
 from ..options import SEPARATORS
 from ..table import Origin
-from .grid import Grid, Source
+from .grid import Grid, Source, lines_of
 
 # Titles and headers lie within this many lines; the rest of a long file goes to Arrow's reader.
 HEAD_LINES = 300
 SNIFFED_CHARACTERS = 6_000
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])')
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
@@ -43,10 +42,6 @@ def read(source: Source) -> Grid:
     return Grid(columns, origin)
 
 
-def lines_of(text: str, start: int = 0) -> Iterator[str]:
-    return (line[0] for line in _LINE.finditer(text, start))
-
-
 def _sniff(text: str, suffix: str) -> str:
     lines = [line.strip("\r\n ") for line in islice(lines_of(text), 60) if line.strip()]
     sample = re.sub(" +", " ", "\n".join(lines))
@@ -63,16 +58,18 @@ def _words(line: str) -> list[str]:
 def _records(text: str, separator: str, notices: list[Notice]) -> Iterator[list[str]]:
     """The rows, of any lengths. A quote that is never closed stays in its cell, and swallows no other row."""
     start = end = 0
+    padded = _has_padded_quotes(text, separator)
 
     def lines() -> Iterator[str]:
         nonlocal end
-        for line in _LINE.finditer(text, start):
-            end = line.end()
-            yield line[0]
+        end = start
+        for line in lines_of(text, start):
+            end += len(line)
+            yield line
 
     while start < len(text):
         try:
-            for record in csv.reader(lines(), delimiter=separator, strict=True):
+            for record in csv.reader(lines(), delimiter=separator, skipinitialspace=padded, strict=True):
                 yield record
                 start = end
         except csv.Error:
@@ -80,6 +77,12 @@ def _records(text: str, separator: str, notices: list[Notice]) -> Iterator[list[
             start += len(line)
             yield _with_stray_quotes(line.rstrip("\r\n"), separator)
             notices.append(Notice("stray-quote", f"Kept a stray quote as typed, in the line {line.strip()[:60]}"))
+
+
+def _has_padded_quotes(text: str, separator: str) -> bool:
+    """As in `1, "a, b"`, where the quote only counts if the space is skipped. Otherwise, spaces stay as typed."""
+    start = text[:SNIFFED_CHARACTERS]
+    return start.count(f"{separator} ") > 0.9 * start.count(separator) and f'{separator} "' in text
 
 
 def _with_stray_quotes(line: str, separator: str) -> list[str]:
@@ -91,7 +94,7 @@ def _with_stray_quotes(line: str, separator: str) -> list[str]:
 def _read_regular(text: str, separator: str, cancel: Cancel) -> list[Cells] | None:
     """The fast path, for a long file in which each line below the head is one row of the same length."""
     head = "".join(islice(lines_of(text), HEAD_LINES))
-    if len(head) == len(text) or head.count('"') % 2 or not separator.isascii():
+    if len(head) == len(text) or head.count('"') % 2 or not separator.isascii() or _has_padded_quotes(text, separator):
         return None
     notices: list[Notice] = []
     top = columns_of(_records(head, separator, notices), cancel)

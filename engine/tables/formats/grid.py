@@ -1,11 +1,14 @@
 """What a reader takes, and what it gives."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from charset_normalizer import from_bytes
 
-from ...problems import Cancel, Refusal
+from ...problems import Cancel, Refusal, Stopped
 from ..cells import Cells
 from ..options import ImportOptions
 from ..table import Origin
@@ -15,6 +18,7 @@ ENCODINGS = (
     *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
     *("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"),
 )
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +47,7 @@ class Source:
             raise Refusal(f"There is no encoding named {self.encoding!r}. Try utf-8, cp1252 or gbk.") from None
         except UnicodeError:
             raise Refusal(f"The file is not {self.encoding} text. Choose another encoding.") from None
-        if "\0" in text:
+        if text.count("\0", 0, 10_000) > min(len(text), 10_000) / 50:
             raise not_text()
         return text
 
@@ -55,6 +59,23 @@ class Grid:
     columns: list[Cells]
     origin: Origin
     headers: tuple[str, ...] | None = None
+
+
+def lines_of(text: str, start: int = 0) -> Iterator[str]:
+    """With their ends, of whatever system. `str.splitlines` would also break at characters that cells may hold."""
+    return (line[0] for line in _LINE.finditer(text, start))
+
+
+@contextmanager
+def refusing_damage(kind: str) -> Iterator[None]:
+    """The libraries that parse binary files fail in ways of their own, down to Rust panics, which are no Exception."""
+    try:
+        yield
+    except (Refusal, Stopped, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        cure = "Copy it again, or open it in the program that made it and save it anew."
+        raise Refusal(f"The {kind} is damaged, or is not a {kind} at all. {cure}") from error
 
 
 def not_text() -> Refusal:

@@ -1,0 +1,150 @@
+"""Workbooks: xlsx, xls and ods."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import islice
+from zipfile import ZipFile
+
+import numpy as np
+import pyarrow.compute as pc
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from ...problems import Cancel, Notice, Refusal
+from .. import ooxml
+from ..cells import Cells, blanks, columns_of, texts
+from ..limits import MAX_CELLS, check_shape, check_size
+from ..names import class_likeness, find, key, listed, quoted
+from ..table import Origin
+from .grid import Grid, Source, refusing_damage
+
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+# A sheet is judged by this many of its rows.
+_GLANCE = 60
+_FILLED_CELL = re.compile(rf'<{ooxml.PREFIX}c\b[^>]*?\sr="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
+_DIMENSION = re.compile(r'dimension ref="[A-Z]+\d+:([A-Z]+\d+)"')
+
+
+class Book:
+    """An open workbook, whose sheets are read on demand."""
+
+    def __init__(self, content: bytes, cancel: Cancel) -> None:
+        self._cancel = cancel
+        self._parts: dict[str, str] = {}
+        self._errors: dict[str, dict[int, dict[int, str]]] = {}
+        if content.startswith(_ZIP):
+            self._archive = ZipFile(BytesIO(content))
+            check_size(sum(entry.file_size for entry in self._archive.infolist()))
+            if not {"[Content_Types].xml", "content.xml"} & set(self._archive.namelist()):
+                raise Refusal("The file is a zip archive, not a table. Unpack it, and open the table in it.")
+            if part := ooxml.workbook_part(self._archive):
+                self._parts = ooxml.sheet_parts(self._archive, part)
+        try:
+            self._book = CalamineWorkbook.from_filelike(BytesIO(content))
+        except PasswordError:
+            raise Refusal("The workbook is protected by a password. Save a copy without one, and open that.") from None
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = tuple(sheet.name for sheet in sheets)
+        self.hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
+        self.format = "xlsx" if self._parts else "workbook"
+
+    def sheet(self, name: str) -> CalamineSheet:
+        if name in self._parts:
+            self._errors[name] = self._inspect(name)
+        self._cancel.check()
+        return self._book.get_sheet_by_name(name)
+
+    def columns(self, sheet: CalamineSheet) -> list[Cells]:
+        """Every cell from A1 on, as text."""
+        if sheet.start is None:
+            return []
+        check_shape(sheet.height, sheet.width)
+        columns = columns_of(rows_of(sheet), self._cancel)
+        columns = [blanks(len(columns[0]))] * sheet.start[1] + columns
+        for index, errors in self._errors.get(sheet.name, {}).items():
+            if index < len(columns):
+                where = np.isin(np.arange(len(columns[index])), list(errors))
+                columns[index] = pc.replace_with_mask(
+                    columns[index], where, texts(list(errors.values())[: where.sum()])
+                )
+        return columns
+
+    def _inspect(self, name: str) -> dict[int, dict[int, str]]:
+        """Check a sheet's extent, which calamine allocates whole, and find the errors, which it reads as blanks."""
+        errors: dict[int, dict[int, str]] = {}
+        stated_small, width = None, 0
+        for piece in ooxml.pieces(self._archive, self._parts[name], self._cancel):
+            if stated_small is None:
+                stated = _DIMENSION.search(piece, 0, 10_000)
+                stated_small = stated is not None and np.prod(np.add(ooxml.place(stated[1]), 1)) <= MAX_CELLS
+            if not stated_small and (filled := _FILLED_CELL.findall(piece)):
+                width = max(width, *(ooxml.column_index(column) + 1 for column in {column for column, _ in filled}))
+                if int(filled[-1][1]) * width > MAX_CELLS:
+                    raise Refusal(
+                        f"The sheet {quoted(name)} is too large: it reaches column {ooxml.letters(width - 1)} and row "
+                        f"{filled[-1][1]}, past the limit of {MAX_CELLS:,} cells. Split it, or delete stray cells."
+                    )
+            if ' t="e"' in piece:
+                for tag, body in ooxml.CELL.findall(piece):
+                    if ' t="e"' in tag and (at := ooxml.attribute(tag, "r")) and (text := re.search(">(#[^<]*)", body)):
+                        row, column = ooxml.place(at)
+                        errors.setdefault(column, {})[row] = text[1]
+        return errors
+
+
+def recognizes(source: Source) -> bool:
+    # Instruments name their text files .xls too.
+    start = source.content[:2000]
+    damaged = source.suffix in _SUFFIXES and b"\0\0\0" in start and not start.startswith(b"\xff\xfe")
+    return damaged or start.startswith((_ZIP, _OLE))
+
+
+def read(source: Source) -> Grid:
+    with refusing_damage("workbook"):
+        book = Book(source.content, source.cancel)
+        if source.options.sheet is None:
+            sheet, notices = _likeliest_sheet(book, source.options.label_column)
+        else:
+            sheet, notices = book.sheet(book.names[find(source.options.sheet, book.names, "sheet")]), []
+        return Grid(book.columns(sheet), Origin(book.format, sheet.name, book.names, notices=tuple(notices)))
+
+
+def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:
+    """From row 1, but only from the first column that holds anything."""
+    for row in sheet.iter_rows() if sheet.start else ():
+        yield [repr(value).removesuffix(".0") if type(value) is float else _text(value) for value in row]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(value)
+
+
+def _likeliest_sheet(book: Book, label_column: str | None) -> tuple[CalamineSheet, list[Notice]]:
+    """The largest of the sheets that name a label column, or of all if none does."""
+    merits: dict[str, tuple[bool, bool, int]] = {}
+    best = None
+    for name in book.names:
+        sheet = book.sheet(name)
+        rows = [row for row in islice(rows_of(sheet), (sheet.start or (0, 0))[0] + _GLANCE) if any(row)]
+        cells = {text for row in rows[:20] if sum(map(bool, row)) > 1 for text in row if not text[-1:].isdigit()}
+        named = any(key(text) == key(label_column) if label_column else class_likeness(text) > 1 for text in cells)
+        has_table = sheet.height > 2 and sheet.width > 1
+        merits[name] = (has_table and name not in book.hidden, has_table and named, sheet.height * sheet.width)
+        if best is None or merits[name] > merits[best.name]:
+            best = sheet
+    if best is None:
+        raise Refusal("The workbook is empty: it has no sheet of cells. Check that this is the right file.")
+    others = [name for name, merit in merits.items() if name != best.name and merit[2]]
+    if not others:
+        return best, []
+    *kind, size = merits[best.name]
+    unsure = any([*merits[name][:2]] == kind and merits[name][2] >= size / 3 for name in others)
+    text = f"Read the sheet {quoted(best.name)}, and not {listed(others)}."
+    return best, [Notice("sheet-unsure" if unsure else "sheet", text, warning=unsure)]
