@@ -84,7 +84,7 @@ def _experiments(options: argparse.Namespace) -> list[Experiment]:
     given = {name: value for name, value in vars(options).items() if value is not None}
     settings = {name: given[name] for name in FIXED_SETTINGS if name in given}
     settings |= {name: parse_values(name, given[name]) for name in SWEEPABLE if name in given}
-    choices = {name: given[name] for name in ("folds", "repeats", "separately") if name in given}
+    choices: dict[str, Any] = {name: given[name] for name in ("folds", "repeats", "separately") if name in given}
     if "methods" in given:
         choices["methods"] = parse_methods(options.methods)
     if "labeled" in given:
@@ -99,9 +99,12 @@ def _tables(options: argparse.Namespace) -> list[LabeledTable]:
 
     tables: list[LabeledTable] = []
     for file in options.files:
-        dataset = open_dataset(file, import_options(options), Cancel())
-        say_notices(replace(notice, text=f"{file.name}: {notice.text}") for notice in dataset.notices)
-        tables.append(named_apart(labeled_table(dataset), tables))
+        try:
+            dataset = open_dataset(file, import_options(options))
+            say_notices(replace(notice, text=f"{file.name}: {notice.text}") for notice in dataset.notices)
+            tables.append(named_apart(labeled_table(dataset), tables))
+        except Refusal as refusal:
+            raise Refusal(f"{file.name}: {refusal}") from refusal
     return tables
 
 

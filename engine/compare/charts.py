@@ -12,8 +12,10 @@ from .rows import Row, grouped, mean_accuracy
 
 GRAY = "#858B93"
 # Each reads on white and on dark gray; the markers tell them apart without color.
-_COLORS = ("#0077BB", "#EE7733", "#009988", "#CC3311", "#9966DD", "#33AADD")
-_COLORS += ("#EE3377", "#999933", "#BB8855", "#44AA44", "#DDAA11", "#CC88BB")
+_COLORS = (
+    *("#0077BB", "#EE7733", "#009988", "#CC3311", "#9966DD", "#33AADD"),
+    *("#EE77BB", "#999933", "#886644", "#44AA44", "#DDAA11"),
+)
 _STYLES = list(zip(_COLORS, cycle("os^vD")))
 _METHOD_STYLES = dict(zip([name for name in METHODS if name != BASELINE], cycle(_STYLES))) | {BASELINE: (GRAY, "o")}
 

@@ -8,6 +8,10 @@ from pathlib import Path
 from statistics import fmean
 from time import monotonic
 
+import psutil
+from joblib import cpu_count
+
+from ..limits import check_job, memory_needed
 from ..problems import Cancel, Refusal
 from .experiment import Cell, Experiment, Run
 from .findings import Advance
@@ -17,8 +21,6 @@ from .workers import ClusterPool, Failure, LocalPool, distribute
 
 # Three times both papers' experiments in full, on all of their tables.
 MAX_RUNS = 300_000
-# The first few runs mostly measure how long the workers take to start.
-RUNS_BEFORE_ESTIMATE = 4
 
 
 class Comparison:
@@ -44,7 +46,7 @@ class Comparison:
         self, folder: Path, cancel: Cancel, workers: int | None = None, scheduler: str | None = None
     ) -> Generator[Advance, None, None]:
         """Yield once the kept runs are in, and then after each run. Failed runs are not kept, so they are retried."""
-        with closing(ClusterPool(scheduler) if scheduler else LocalPool(workers)) as pool:
+        with closing(ClusterPool(scheduler) if scheduler else LocalPool(self._local_workers(workers))) as pool:
             journal = Journal(folder, self.cells)
             pending = self._resume(journal)
             kept, clock = self.finished, _Clock(pending)
@@ -62,6 +64,17 @@ class Comparison:
                     self.scores[run.cell][run.repeat, run.fold] = outcome
                     journal.keep(run, outcome)
                 yield Advance(done, self.total, clock.seconds_left(run, getattr(outcome, "seconds", 0)))
+
+    def _local_workers(self, wanted: int | None) -> int:
+        """As many as are wanted, or else one per core; but no more than have work, or fit in memory."""
+        jobs = [
+            (len(cell.table.X), cell.table.X.shape[1], len(cell.table.class_sizes), cell.settings)
+            for cell in self.cells
+        ]
+        for job in jobs:
+            check_job(*job)
+        fitting = psutil.virtual_memory().available // max(memory_needed(*job) for job in jobs)
+        return max(1, min(wanted or cpu_count(), self.total, fitting))
 
     def _resume(self, journal: Journal) -> list[Run]:
         """The runs still to do, repeat by repeat, so that a partial comparison covers every table and method."""
@@ -82,19 +95,23 @@ class _Clock:
         self._left = Counter(map(self._kind, pending))
         self._done: Counter[tuple[str, str]] = Counter()
         self._cost: dict[tuple[str, str], float] = {}
-        self._began = monotonic()
+        # Set at the first result, as the time before it is mostly the workers' start.
+        self._began = self._first_cost = 0.0
 
     def seconds_left(self, run: Run, seconds: float) -> float | None:
+        if not self._done:
+            self._began, self._first_cost = monotonic(), seconds
         kind = self._kind(run)
         self._left[kind] -= 1
         self._done[kind] += 1
         self._cost[kind] = self._cost.get(kind, 0) + seconds
+        spent = sum(self._cost.values()) - self._first_cost
+        if spent <= 0:
+            return None
         means = {kind: cost / self._done[kind] for kind, cost in self._cost.items()}
         usual = fmean(means.values())
-        if not usual or self._done.total() < RUNS_BEFORE_ESTIMATE:
-            return None
         cost_left = sum(count * means.get(kind, usual) for kind, count in self._left.items())
-        return cost_left * (monotonic() - self._began) / sum(self._cost.values())
+        return cost_left * (monotonic() - self._began) / spent
 
     @staticmethod
     def _kind(run: Run) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from textwrap import fill
 
 from matplotlib import colormaps, font_manager, rc_context
 from matplotlib.axes import Axes
@@ -12,6 +13,7 @@ from .findings import ACCURACY_AXIS, Chart, Dots, HeatMap, Lines, Ranks
 
 SIZE_INCHES = (5.6, 3.9)
 DPI = 200
+TITLE_LETTERS = 68
 # For table names in scripts that matplotlib's own font lacks.
 FALLBACK_FONTS = ("Microsoft YaHei", "PingFang SC", "Noto Sans CJK SC", "Noto Sans CJK JP")
 
@@ -23,15 +25,20 @@ def pictures(chart: Chart, formats: Iterable[str]) -> dict[str, bytes]:
         "text.parse_math": False,
         "text.usetex": False,
         "font.size": 9,
+        "legend.fontsize": 8,
+        "legend.handlelength": 3.2,  # long enough to tell dashed from solid
         "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
         "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     }
     with rc_context(style):  # type: ignore[arg-type]
         figure = Figure(SIZE_INCHES, dpi=DPI, layout="constrained")
-        draw(figure.add_subplot(), chart)
-        figure.suptitle(chart.title, fontsize="medium", fontweight="bold", wrap=True)
+        _draw(figure.add_subplot(), chart)
+        figure.suptitle(fill(chart.title, TITLE_LETTERS), fontsize="medium", fontweight="bold")
         if isinstance(chart, Lines):
-            figure.legend(loc="outside lower center", ncols=min(4, len(chart.series)), frameon=False, fontsize="small")
+            figure.legend(loc="outside lower center", ncols=min(4, len(chart.series)), frameon=False)
+        # Lay out once, not again for each format.
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
         return {kind: _saved(figure, kind) for kind in formats}
 
 
@@ -41,7 +48,7 @@ def _saved(figure: Figure, kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def draw(axes: Axes, chart: Chart) -> None:
+def _draw(axes: Axes, chart: Chart) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     match chart:
         case Lines():
@@ -76,7 +83,7 @@ def _dots(axes: Axes, chart: Dots) -> None:
 def _heat_map(axes: Axes, chart: HeatMap) -> None:
     for (column, row), value in chart.values.items():
         shade = chart.shade(value)
-        axes.bar(column, 1, width=1, bottom=row - 0.5, color=colormaps["viridis"](shade))
+        axes.bar(column, 1, width=1, bottom=row - 0.5, color=colormaps["viridis"](shade), ec="white")
         axes.text(column, row, f"{value:.1f}", ha="center", va="center", color="black" if shade > 0.55 else "white")
     axes.set_xticks(range(len(chart.x)), [f"{x:g}" for x in chart.x])
     axes.set_yticks(range(len(chart.y)), [f"{y:g}" for y in chart.y])

@@ -34,7 +34,7 @@ class Sheet:
     title: str
     note: str
     headers: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     text_columns: int
     bold: frozenset[tuple[int, int]] = frozenset()
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from .. import __version__
 from ..problems import Refusal
 from .experiment import Cell, Run
 from .scoring import Score
-from .version import VERSION
 
 
 class Journal:
@@ -62,5 +62,5 @@ class Journal:
 
 def _cell_key(cell: Cell) -> str:
     acting = {name: getattr(cell.settings, name) for name in cell.settings.acting()}
-    facts = json.dumps([VERSION, str(cell.budget), cell.experiment.folds, acting], sort_keys=True)
+    facts = json.dumps([__version__, str(cell.budget), cell.experiment.folds, acting], sort_keys=True)
     return f"{cell.variant.method}/{hashlib.sha256(facts.encode()).hexdigest()[:16]}"

@@ -32,4 +32,5 @@ def rank(rows: list[Row]) -> list[Ranking]:
 
 def budgets_of(rows: list[Row]) -> str:
     budgets = sorted({row.cell.budget for row in rows}, key=lambda budget: budget.amount)
-    return " or ".join(map(str, budgets)) + ("" if budgets[0].percent else " per class")
+    ends = (budgets[0], budgets[-1]) if len(budgets) > 1 else budgets
+    return (" to " if len(budgets) > 2 else " or ").join(map(str, ends)) + ("" if budgets[0].percent else " per class")

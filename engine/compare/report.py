@@ -4,11 +4,11 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from html import escape
 
+from .. import __version__
 from ..catalog import METHODS
 from ..problems import counted
 from .experiment import Experiment
 from .findings import Findings, Sheet
-from .version import VERSION
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1b1f24; max-width: 1200px; margin: 2em auto; padding: 0 1em }
@@ -43,7 +43,7 @@ def to_html(experiments: Sequence[Experiment], findings: Findings, svgs: Mapping
         "<h2>Figures</h2>",
         *figures,
         *map(_sheet, sheets),
-        f'<p class="note">Made with Fewlabel {VERSION}.</p></body></html>',
+        f'<p class="note">Made with Fewlabel {__version__}.</p></body></html>',
     ]
     return "\n".join(parts)
 

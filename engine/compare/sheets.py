@@ -15,8 +15,10 @@ MOST_COLUMNS = 12
 
 
 def summary_sheet(rows: list[Row]) -> Sheet:
-    headers = ("Table", "Labeled", "Classifier", "Method", "Accuracy", "Gain", "p", "Balanced", "Macro-F1")
-    headers += ("Added", "Added right", "Seconds", "Runs")
+    headers = (
+        *("Table", "Labeled", "Classifier", "Method", "Accuracy", "Gain", "p"),
+        *("Balanced", "Macro-F1", "Added", "Added right", "Seconds", "Runs"),
+    )
     contests = grouped(rows, lambda row: (row.table, row.level, row.committee))
     best = {contest: max(row.accuracy for row in own) for contest, own in contests.items()}
     bold = [index for index, row in enumerate(rows) if row.accuracy == best[row.table, row.level, row.committee]]
@@ -39,7 +41,7 @@ def _summary_row(row: Row) -> tuple[str, ...]:
         str(row.variant),
         _mean_and_sd(row),
         f"{100 * row.test.difference:+.2f}{MARKS[row.sign]}" if row.test else "",
-        "" if row.p_holm is None else format_p(row.p_holm),
+        "" if row.p_holm is None else _p_value(row.p_holm),
         f"{100 * row.balanced_accuracy:.2f}",
         f"{100 * row.macro_f1:.2f}",
         f"{row.augmented:,.0f}",
@@ -55,7 +57,8 @@ def accuracy_sheets(rows: list[Row]) -> Iterator[Sheet]:
         names = list(dict.fromkeys(str(row.variant) for row in own))
         if len(names) > MOST_COLUMNS:
             continue
-        lines, bold = [], set()
+        lines: list[tuple[str, ...]] = []
+        bold = set()
         for start, cells in _accuracy_lines(own):
             best = max(accuracy for accuracy, _ in cells.values())
             bold |= {(len(lines), 2 + names.index(name)) for name, (accuracy, _) in cells.items() if accuracy == best}
@@ -79,7 +82,7 @@ def rank_sheet(rankings: list[Ranking]) -> Sheet:
     lines = [
         (
             *(each.labeled, each.committee, name, f"{rank:.2f}"),
-            *(f"{each.test.critical_difference:.2f}", format_p(each.test.p), str(each.tables)),
+            *(f"{each.test.critical_difference:.2f}", _p_value(each.test.p), str(each.tables)),
         )
         for each in rankings
         for rank, name in sorted(zip(each.test.ranks, each.names, strict=True))
@@ -109,5 +112,5 @@ def _mean_and_sd(row: Row) -> str:
     return f"{100 * row.accuracy:.2f}" + ("" if row.sd is None else f" ± {100 * row.sd:.2f}")
 
 
-def format_p(p: float) -> str:
+def _p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -7,7 +7,7 @@ from .experiment import BASELINE, Variant
 from .findings import Findings
 from .ranking import budgets_of, rank
 from .rows import Row, average, level_playing_field, mean_accuracy
-from .sheets import accuracy_sheets, failure_sheet, format_p, rank_sheet, summary_sheet
+from .sheets import accuracy_sheets, failure_sheet, rank_sheet, summary_sheet
 
 
 def summarize(comparison: Comparison) -> Findings:
@@ -35,10 +35,11 @@ def _name(row: Row) -> str:
 
 def _verdict(best: Variant, field: dict[Variant, list[Row]]) -> list[str]:
     rows = field[best]
-    tables, levels = {row.table for row in rows}, {row.level for row in rows}
+    tables = {row.table for row in rows}
     where = rows[0].table if len(tables) == 1 else counted(len(tables), "table")
-    labels = f"{budgets_of(rows)} labeled" if len(levels) == 1 else f"{len(levels)} numbers of labels"
-    opening = f"On {where} with {labels}, {_name(rows[0])} {'is best at' if len(field) > 1 else 'scores'}"
+    opening = (
+        f"On {where} with {budgets_of(rows)} labeled, {_name(rows[0])} {'is best at' if len(field) > 1 else 'scores'}"
+    )
     opening += f" {mean_accuracy(rows):.1%}{' on average' if len(rows) > 1 else ''}"
     baseline = field.get(Variant(BASELINE, rows[0].committee))
     if baseline is None:
@@ -53,15 +54,18 @@ def _significance(rows: list[Row]) -> str:
     if not p_values:
         return "One run cannot tell whether that is chance."
     if len(rows) == 1:
-        return f"The gain {'is beyond' if rows[0].sign > 0 else 'may be'} chance (p {format_p(p_values[0])})."
+        p = "< 0.001" if p_values[0] < 0.001 else f"= {p_values[0]:.3f}"
+        return f"The gain {'is beyond' if rows[0].sign > 0 else 'may be'} chance (p {p})."
     better, worse = (sum(row.sign == sign for row in rows) for sign in (1, -1))
+    if not better and not worse:
+        return f"In each of the {len(rows)} cases, the difference may be chance."
     return f"Beyond chance, it is better in {better} of {len(rows)} cases and worse in {worse}."
 
 
 def _caveats(comparison: Comparison) -> list[str]:
     caveats = []
     if comparison.failures:
-        caveats.append(f"{counted(len(comparison.failures), 'run')} failed.")
+        caveats.append(f"{counted(len(comparison.failures), 'run')} failed: see “Failed runs”.")
     if comparison.finished + len(comparison.failures) < comparison.total:
         caveats.append(f"Partial result: {comparison.finished:,} of {comparison.total:,} runs.")
     return caveats

@@ -24,12 +24,12 @@ def labeled_table(dataset: "Dataset") -> LabeledTable:
     )
     if missing := int((truth == UNLABELED).sum()):
         raise Refusal(
-            f"{name} has {counted(missing, 'row')} with no class, and a comparison needs the true class of every row "
+            f"It has {counted(missing, 'row')} with no class, and a comparison needs the true class of every row "
             "to score against. Use a fully labeled table, or one with a column of true classes."
         )
     table = LabeledTable(name, dataset.X, np.unique(truth, return_inverse=True)[1], dataset.positions)
     if (table.class_sizes > 1).sum() < 2:
-        raise Refusal(f"{name} needs two classes of at least two rows each. Check which column holds the class.")
+        raise Refusal("A comparison needs two classes of at least two rows each. Check which column holds the class.")
     return table
 
 

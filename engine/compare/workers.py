@@ -1,5 +1,6 @@
 """Do jobs on joblib's worker processes or on a Dask cluster. One job's failure never ends the others."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -10,7 +11,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
@@ -22,6 +22,7 @@ POLL_SECONDS = 0.1
 CONNECT_SECONDS = 10
 # One job runs while the next travels.
 JOBS_PER_WORKER = 2
+CLUSTER_LOST = "The cluster went away. The finished runs are kept: give the same command again to resume."
 CRASHED = "Its worker process ended abruptly, most likely for lack of memory. Try fewer workers."
 
 
@@ -42,8 +43,8 @@ class Pool(Protocol):
 
 
 class LocalPool:
-    def __init__(self, workers: int | None = None) -> None:
-        self.size = workers or cpu_count()
+    def __init__(self, size: int) -> None:
+        self.size = size
         self._executor: ProcessPoolExecutor | None = None
 
     def submit(self, function: Callable[..., Any], shared: Any, argument: Any) -> Future[Any]:
@@ -84,6 +85,8 @@ class ClusterPool:
             from distributed import Client
         except ImportError as error:
             raise Refusal("A cluster needs Dask. Install Fewlabel with its `cluster` extra.") from error
+        # It would print a traceback for a lost connection, which is reported here in plain words.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -98,6 +101,8 @@ class ClusterPool:
         self._sent: dict[Any, Any] = {}
 
     def submit(self, function: Callable[..., Any], shared: Any, argument: Any) -> Future[Any]:
+        if self._client.status != "running":
+            raise Refusal(CLUSTER_LOST)
         if shared not in self._sent:
             # As a task, not scattered: the scheduler can then send it again if a worker is lost.
             self._sent[shared] = self._client.submit(_itself, shared, pure=False)
@@ -139,6 +144,8 @@ def _until_crash(
             job = waiting.popleft()
             running[submit(job)] = job
         for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
+            if future.cancelled():
+                raise Refusal(CLUSTER_LOST)
             error = future.exception()
             if isinstance(error, BrokenProcessPool):
                 return list(running.values())
