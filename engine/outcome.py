@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, Mask
 
 COLUMNS = (
     "fewlabel_label",
@@ -48,3 +48,12 @@ class Outcome:
     round: Ints
     flag: Ints
     suggestion: Ints
+
+    @property
+    def inferred(self) -> Mask:
+        return self.source >= Source.AUGMENTED
+
+    @property
+    def own(self) -> Mask:
+        """The rows whose label is the user's."""
+        return (self.source == Source.GIVEN) | (self.source == Source.EDITED)

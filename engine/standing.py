@@ -42,10 +42,6 @@ def outcome_of(labeling: Labeling, result: Result | None) -> Outcome:
     return Outcome(tuple(labeling.names), label, source, confidence, admitted, flag, suggestion)
 
 
-def inferred_rows(outcome: Outcome) -> Ints:
-    return np.flatnonzero(outcome.source >= Source.AUGMENTED)
-
-
 def changed_rows(labeling: Labeling, earlier: Result, later: Result) -> Ints:
     """The rows that `later` inferred, and labels differently from `earlier`."""
     before, after = labeling.current(earlier.labels), labeling.current(later.labels)
@@ -63,7 +59,7 @@ class Queue(StrEnum):
 
 def queues_of(outcome: Outcome, result: Result | None, starters: Ints, changed: Ints) -> dict[Queue, Ints]:
     """The rows to look at, most urgent first. Before any run, `starters` are the ones to label."""
-    open_rows = (outcome.source != Source.GIVEN) & (outcome.source != Source.EDITED)
+    open_rows = ~outcome.own
     found = result.findings if result else None
     next_rows = found.next_rows if found else starters
     nothing = np.zeros(len(open_rows))

@@ -10,6 +10,7 @@ from .events import Interval
 from .outcome import Flag, Outcome
 from .problems import counted
 from .result import Result
+from .standing import SURE
 from .trust import Estimate, Helped
 
 
@@ -48,6 +49,15 @@ def verdict(result: Result, outcome: Outcome) -> str:
 def _helped(estimate: Estimate) -> str:
     words = {Helped.YES: "helped", Helped.HURT: "made it worse", Helped.UNCLEAR: "did not clearly help"}
     return f"the unlabeled rows {words[estimate.helped]} ({percent(estimate.baseline)} without them)"
+
+
+def batch_verdict(outcome: Outcome) -> str:
+    unsure = int((outcome.confidence < SURE).sum())
+    unfamiliar = int((outcome.flag == Flag.UNFAMILIAR).sum())
+    return (
+        f"Labeled {counted(int(outcome.inferred.sum()), 'row')}: {unsure:,} with a confidence below {SURE}, "
+        f"and {unfamiliar:,} unlike anything labeled in the project."
+    )
 
 
 def spot_check(labeling: Labeling, result: Result) -> str:

@@ -29,10 +29,11 @@ class Ink:
     accent: str
     warning: str
     warning_background: str
+    news_background: str
 
 
-LIGHT = Ink("#F3F4F6", "#FFFFFF", "#1B1F24", "#59616B", "#C4C9D0", "#1766B5", "#B3261E", "#FDECEA")
-DARK = Ink("#2A2D32", "#1D1F23", "#E8EAED", "#A5ACB6", "#555B64", "#3F8AD8", "#FF8A80", "#4A2726")
+LIGHT = Ink("#F3F4F6", "#FFFFFF", "#1B1F24", "#59616B", "#C4C9D0", "#1766B5", "#B3261E", "#FDECEA", "#E1EEFB")
+DARK = Ink("#2A2D32", "#1D1F23", "#E8EAED", "#A5ACB6", "#555B64", "#3F8AD8", "#FF8A80", "#4A2726", "#22384F")
 
 
 def ink_of(widget: QWidget) -> Ink:
@@ -71,6 +72,12 @@ def plain_label(text: str = "", *, muted: bool = False, bold: bool = False, scal
     if muted:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     restyle_font(label, bold=bold, scale=scale)
+    return label
+
+
+def caution_label(text: str = "") -> QLabel:
+    label = plain_label(text)
+    label.setStyleSheet("background: #FFF1C2; color: #4D3B00; padding: 3px 6px; border-radius: 3px")
     return label
 
 

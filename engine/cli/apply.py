@@ -6,6 +6,7 @@ from typing import Any
 
 from ..problems import Cancel
 from ..standing import outcome_of
+from ..verdict import batch_verdict
 from .common import say, say_notices
 from .import_options import add_import_options, import_options
 from .output import add_output_options, check_target, write_output
@@ -25,7 +26,7 @@ def add_parser(commands: Any) -> None:
 def apply(options: argparse.Namespace) -> None:
     check_target(options.output, options.file, options.project)
 
-    from ..project.apply import apply_project, batch_verdict
+    from ..project.apply import apply_project
     from ..project.storage import load_project
     from ..tables.batch import open_batch
 

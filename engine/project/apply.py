@@ -8,12 +8,10 @@ from .. import folds
 from ..arrays import UNLABELED, no_rows
 from ..geometry import Geometry
 from ..methods.contract import finish, start
-from ..outcome import Flag, Outcome
-from ..problems import Cancel, counted
+from ..problems import Cancel
 from ..result import Findings, Request, Result, recoded
 from ..review import Review
 from ..run import make_task
-from ..standing import SURE, inferred_rows
 from ..tables.dataset import Dataset
 from ..trust import Suspects
 from .model import Project
@@ -56,12 +54,3 @@ def apply_project(project: Project, batch: Dataset, geometry: Geometry | None, c
     result = Result(Request(project.settings, tuple(classes), given), given, "", findings=findings)
     batch = replace(batch, classes=tuple(classes), given=given, truth=None)
     return Project(batch, project.settings, history=(result,), shown=result.number)
-
-
-def batch_verdict(outcome: Outcome) -> str:
-    unsure = int((outcome.confidence < SURE).sum())
-    unfamiliar = int((outcome.flag == Flag.UNFAMILIAR).sum())
-    return (
-        f"Labeled {counted(len(inferred_rows(outcome)), 'row')}: {unsure:,} with a confidence below {SURE}, "
-        f"and {unfamiliar:,} unlike anything labeled in the project."
-    )

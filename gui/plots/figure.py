@@ -15,14 +15,18 @@ from . import saving
 from .legend import Key, Legend
 
 MARGIN = 6
+PRINTED_LEGEND_LINES = 8
 
 
 class Figure(QWidget):
     """Subclasses draw into `plot` in `redraw`, with the colors of `ink`, and give their data in `numbers`."""
 
+    legend_lines = 4
+
     def __init__(self, title: str, x_name: str = "", y_name: str = "", view_box: pg.ViewBox | None = None) -> None:
         super().__init__()
         self.ink = ink_of(self)
+        self._printing = False
         self.title = plain_label(title, bold=True)
         self.title.setWordWrap(False)
         self.small_font = QFont(self.font())
@@ -50,7 +54,7 @@ class Figure(QWidget):
         self.header.addStretch()
         self.save_button = self._save_button()
         self.header.addWidget(self.save_button)
-        layout = QVBoxLayout(self)
+        self.body = layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
         layout.addLayout(self.header)
@@ -106,6 +110,7 @@ class Figure(QWidget):
     @contextmanager
     def _laid_out_for_print(self, size: QSizeF, scale: float) -> Iterator[None]:
         on_screen, ink = self.view.ci.geometry(), self.ink
+        self._printing = True
         self._lay_out(QRectF(0, 0, size.width(), size.height()), LIGHT)
         items = [item for item in self.view.scene().items() if hasattr(item, "setExportMode")]
         for item in items:
@@ -115,6 +120,7 @@ class Figure(QWidget):
         finally:
             for item in items:
                 item.setExportMode(False)
+            self._printing = False
             self._lay_out(on_screen, ink)
 
     def _lay_out(self, frame: QRectF, ink: Ink) -> None:
@@ -128,7 +134,8 @@ class Figure(QWidget):
         self.view.scene().prepareForPaint()
 
     def _arrange_legend(self) -> None:
-        self.legend.arrange(self.view.ci.geometry().width() - 2 * MARGIN)
+        lines = PRINTED_LEGEND_LINES if self._printing else self.legend_lines
+        self.legend.arrange(self.view.ci.geometry().width() - 2 * MARGIN, lines)
 
     def _apply_ink(self) -> None:
         self.view.setBackground(self.ink.background)

@@ -12,7 +12,6 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 MARK_WIDTH = 17
 GAP = 9
 LONGEST_NAME = 150
-MOST_LINES = 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Legend(pg.GraphicsWidget):
         self._metrics = QFontMetricsF(font)
         self._placed: list[tuple[QPointF, str, Key | None]] = []
 
-    def arrange(self, width: float) -> None:
+    def arrange(self, width: float, most_lines: int) -> None:
         self._placed = []
         x, line = 0.0, 0
         line_height = self._metrics.height()
@@ -42,7 +41,8 @@ class Legend(pg.GraphicsWidget):
             name = self._metrics.elidedText(key.name, Qt.TextElideMode.ElideRight, LONGEST_NAME)
             needed = MARK_WIDTH + self._metrics.horizontalAdvance(name)
             more = f"+{len(self.keys) - index} more"
-            if line == MOST_LINES - 1 and x + needed + GAP + self._metrics.horizontalAdvance(more) > width:
+            reserve = GAP + self._metrics.horizontalAdvance(more) if index < len(self.keys) - 1 else 0
+            if line == most_lines - 1 and x + needed + reserve > width:
                 self._placed.append((QPointF(x, line * line_height), more, None))
                 break
             if x and x + needed > width:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox
+from PySide6.QtWidgets import QSpinBox
 
 from ...engine.files import replacing
 from ..dialogs.files import ask_save_path
-from ..dialogs.questions import ask
+from ..dialogs.questions import ask, ask_fields
 from ..jobs import Job
 
 if TYPE_CHECKING:
@@ -58,18 +58,9 @@ def picture_bytes(figure: "Figure", extension: str, width_mm: int = FULL_PAGE_WI
 
 
 def ask_and_save_picture(figure: "Figure") -> None:
-    dialog = QDialog(figure, windowTitle="Save picture")
     width = QSpinBox(minimum=60, maximum=400, value=FULL_PAGE_WIDTH, suffix=" mm")
     dpi = QSpinBox(minimum=72, maximum=600, value=300, suffix=" dpi")
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    form = QFormLayout(dialog)
-    form.addRow("&Width", width)
-    form.addRow("&Resolution of a PNG", dpi)
-    form.addRow(buttons)
-    accepted = dialog.exec()
-    dialog.deleteLater()
+    accepted = ask_fields(figure, "Save picture", {"&Width": width, "&Resolution of a PNG": dpi})
     size = width.value(), dpi.value()
     filters = "PNG picture (*.png);;SVG drawing (*.svg);;PDF (*.pdf)"
     if accepted and (path := ask_save_path(figure, "Save picture", "figure.png", filters)):

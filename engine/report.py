@@ -1,0 +1,129 @@
+"""The run report: one self-contained HTML page."""
+
+import base64
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+
+import numpy as np
+
+from . import __version__
+from .arrays import UNLABELED
+from .catalog import CLASSIFIERS, METHODS
+from .edits import Labeling
+from .outcome import Flag, Outcome
+from .problems import counted
+from .project.model import Project
+from .result import Result
+from .settings import PARAMETERS, Settings
+from .standing import outcome_of
+from .verdict import Confusion, percent, spot_check, verdict
+
+MOST_LISTED = 200
+
+CHEN = "CHEN_CITATION"
+WEI = "WEI_CITATION"
+SCIKIT_LEARN = "Pedregosa et al. (2011). Scikit-learn: Machine Learning in Python. JMLR 12, 2825–2830."
+
+STYLE = """
+body { font: 14px/1.45 system-ui, sans-serif; color: #1b1f24; max-width: 62em; margin: 2em auto; padding: 0 1em }
+h1 { font-size: 1.5em } h2 { font-size: 1.1em; margin: 1.4em 0 .4em }
+.verdict { font-size: 1.15em; font-weight: 600 } .warning { color: #b3261e }
+.figures { display: grid; grid-template-columns: 1fr 1fr; gap: 1em } figure { margin: 0 } img { width: 100% }
+table { border-collapse: collapse } th, td { text-align: left; padding: .15em 1.2em .15em 0; border-bottom: 1px solid #ddd }
+"""
+
+
+def run_report(project: Project, pictures: Mapping[str, bytes], stale_because: str = "") -> str:
+    """`pictures` holds PNG files by title."""
+    result, labeling = project.result, project.labeling()
+    assert result is not None
+    outcome = outcome_of(labeling, result)
+    title = escape(f"Fewlabel report: {project.dataset.table.name}")
+    figures = "".join(
+        f'<figure><figcaption>{escape(name)}</figcaption><img alt="{escape(name)}" '
+        f'src="data:image/png;base64,{base64.b64encode(png).decode()}"></figure>'
+        for name, png in pictures.items()
+    )
+    edits = [(edit.time.replace("T", " "), text) for edit, text in zip(labeling.edits, labeling.log, strict=True)]
+    body = [
+        f"<h1>{title}</h1>",
+        _paragraph(verdict(result, outcome), "verdict"),
+        _paragraph(f"{result.measured_on}. {spot_check(labeling, result)} Run of {result.time.replace('T', ' ')}."),
+        _paragraph(f"The {stale_because} have changed since this run.", "warning") if stale_because else "",
+        f'<div class="figures">{figures}</div>',
+        _table("Accuracy by class", ("Class", "Rows checked", "Found", "Right when named"), _classes(result, labeling)),
+        _table("Flagged rows", ("Row", "Flag", "Label", "Suggestion", "Confidence"), *_flagged(project, outcome)),
+        _table("Edit log", ("Time", "Edit"), edits),
+        _table("Settings", ("Setting", "Value"), settings_in_words(result.request.settings).items()),
+        _table("Reading the table", ("Notice",), [(notice.text,) for notice in project.dataset.notices]),
+        "<h2>Methods</h2>",
+        _paragraph(methods_paragraph(result)),
+        "<ol>" + "".join(f"<li>{escape(source)}</li>" for source in (CHEN, WEI, SCIKIT_LEARN)) + "</ol>",
+    ]
+    head = f'<meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>'
+    return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n' + "\n".join(body) + "\n</body></html>\n"
+
+
+def settings_in_words(settings: Settings) -> dict[str, str]:
+    """The settings that act on a run, by title."""
+    special = {
+        "method": settings.method,
+        "classifiers": ", ".join(CLASSIFIERS[name].title for name in settings.classifiers),
+    }
+    acting = [name for name in PARAMETERS if name in settings.acting()]
+    return {PARAMETERS[name].title: special.get(name, str(getattr(settings, name))) for name in acting}
+
+
+def methods_paragraph(result: Result) -> str:
+    request, given = result.request, result.given[result.given != UNLABELED]
+    method = METHODS[request.settings.method]
+    settings = "; ".join(f"{title}: {value}" for title, value in list(settings_in_words(request.settings).items())[1:])
+    return (
+        f"A table of {counted(len(result.given), 'row')} and {counted(len(request.features), 'feature')}, with "
+        f"{counted(len(given), 'label')} in {counted(len(np.unique(given)), 'class', 'classes')}, was labeled by "
+        f"Fewlabel {__version__} with its “{method.name}” method, which {method.summary[0].lower()}{method.summary[1:]} "
+        "Fewlabel implements neighbor augmentation with a vote of several classifiers [1] and self-training with "
+        f"density peaks and cut-edge weights [2], using scikit-learn [3]. Settings were {settings}. "
+        f"Accuracy: {result.measured_on[0].lower()}{result.measured_on[1:]}; intervals are at 95%. "
+        "Inferred labels come from a model, and no person has checked them unless the edit log says so."
+    )
+
+
+def _classes(result: Result, labeling: Labeling) -> list[Sequence[object]]:
+    if not result.findings or not result.findings.estimate:
+        return []
+    confusion = Confusion.of(result.findings.estimate, labeling)
+    return [
+        (labeling.names[code], confusion.counts[place].sum(), confusion.found(place), confusion.right(place))
+        for place, code in enumerate(confusion.codes)
+    ]
+
+
+def _flagged(project: Project, outcome: Outcome) -> tuple[list[Sequence[object]], int]:
+    rows = np.flatnonzero(outcome.flag)
+    rows = rows[np.argsort(outcome.flag[rows], kind="stable")]
+    names = (*outcome.classes, "")
+    listed: list[Sequence[object]] = [
+        (
+            project.dataset.row_name(row),
+            Flag(outcome.flag[row]).word,
+            names[outcome.label[row]],
+            names[outcome.suggestion[row]],
+            percent(outcome.confidence[row]) if outcome.confidence[row] >= 0 else "",
+        )
+        for row in rows[:MOST_LISTED]
+    ]
+    return listed, len(rows) - len(listed)
+
+
+def _paragraph(text: str, style: str = "") -> str:
+    return f'<p class="{style}">{escape(text)}</p>'
+
+
+def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], left_out: int = 0) -> str:
+    def line(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    lines = "\n".join(line("td", row) for row in rows)
+    table = f"<table>{line('th', headers)}{lines}</table>" if lines else "<p>None.</p>"
+    return f"<h2>{title}</h2>{table}" + (f"<p>And {left_out:,} more, all in the export.</p>" if left_out else "")

@@ -1,0 +1,47 @@
+"""Add, rename and merge classes."""
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from ...engine.edits import Edit, Kind
+from ...engine.problems import Refusal
+from ..state import Session
+from ..widgets import class_icon, narrow_combo
+from .questions import ask_fields
+
+
+def add_class(parent: QWidget, session: Session) -> None:
+    name = QLineEdit()
+    if ask_fields(parent, "Add a class", {"&Name": name}):
+        _edit_named(session, Kind.ADD_CLASS, len(session.labeling.names), name.text())
+
+
+def rename_class(parent: QWidget, session: Session, code: int) -> None:
+    chosen, name = _class_box(session, code), QLineEdit()
+    if ask_fields(parent, "Rename a class", {"&Class": chosen, "&New name": name}, first=name):
+        _edit_named(session, Kind.RENAME_CLASS, chosen.currentData(), name.text())
+
+
+def merge_classes(parent: QWidget, session: Session, code: int) -> None:
+    other = next(one for one in session.labeling.listed if one != code)
+    merged, into = _class_box(session, code), _class_box(session, other)
+    if not ask_fields(parent, "Merge classes", {"&Move every row of": merged, "&Into": into}):
+        return
+    if merged.currentData() == into.currentData():
+        session.tell("Choose two different classes to merge.", warning=True)
+    else:
+        session.edit([Edit(Kind.MERGE_CLASS, code=merged.currentData(), into=into.currentData())])
+
+
+def _edit_named(session: Session, kind: Kind, code: int, name: str) -> None:
+    try:
+        session.edit([Edit(kind, code=code, name=session.labeling.checked_name(name))])
+    except Refusal as refusal:
+        session.tell(str(refusal), warning=True)
+
+
+def _class_box(session: Session, chosen: int) -> QComboBox:
+    box = narrow_combo("Class")
+    for code in session.labeling.listed:
+        box.addItem(class_icon(code), session.labeling.names[code], code)
+    box.setCurrentIndex(box.findData(chosen))
+    return box

@@ -1,0 +1,93 @@
+"""The user labels randomly drawn rows without seeing their predictions, which measures the run's accuracy."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
+
+from ...engine.edits import Kind
+from ...engine.outcome import COLUMNS
+from ...engine.tables.options import Role
+from ..class_box import ClassBox
+from ..editing import KEYED_CLASSES, labeled_as
+from ..plots.portrait import PortraitPlot
+from ..state import Session
+from ..theme import plain_label
+from ..widgets import class_icon, column, row
+
+ROWS = 20
+MOST_CELLS = 300
+
+
+class SpotCheck(QDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, windowTitle="Spot check")
+        assert session.result is not None
+        self._session, self._run = session, session.result.number
+        self.rows = np.random.default_rng().permutation(np.flatnonzero(session.outcome.inferred))[:ROWS]
+        self._place = 0
+        intro = plain_label(
+            "These rows were drawn at random, and their predictions are hidden. Give each its true class. "
+            "Skipping the hard ones makes the result look better than it is.",
+            muted=True,
+        )
+        self.heading = plain_label(bold=True, scale=1.15)
+        self._portrait = PortraitPlot(session)
+        self._portrait.recognize()
+        self.cells = QTreeWidget(accessibleName="The row's cells", rootIsDecorated=False)
+        self.cells.setHeaderLabels(["Column", "Value"])
+        self.cells.setColumnWidth(0, 220)
+        self.cells.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+        grid = QGridLayout()
+        self.class_buttons = []
+        for place, code in enumerate(session.labeling.listed[:KEYED_CLASSES]):
+            name = session.labeling.names[code]
+            button = self._button(f"{place + 1}  {name[:20].replace('&', '&&')}", lambda name=name: self._answer(name))
+            button.setIcon(class_icon(code))
+            self.class_buttons.append(button)
+            grid.addWidget(button, *divmod(place, 3))
+        self.box = ClassBox(session, "Or type a class")
+        self.box.chosen.connect(self._answer)
+        self.skip_button, self.done_button = self._button("Skip", self._move_on), self._button("Done", self.accept)
+        last = row((self.box, 1), self.skip_button, self.done_button)
+        self.setLayout(column(intro, self.heading, self._portrait, (self.cells, 1), grid, last, spacing=8, margin=12))
+        self.resize(520, 580)
+        self.setFocus()
+        self._show()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        place = event.key() - Qt.Key.Key_1
+        if 0 <= place < len(self.class_buttons):
+            self.class_buttons[place].click()
+        else:
+            super().keyPressEvent(event)
+
+    def _button(self, text: str, clicked: Callable[[], None]) -> QPushButton:
+        button = QPushButton(text, autoDefault=False)
+        button.clicked.connect(lambda: clicked())
+        return button
+
+    def _answer(self, name: str) -> None:
+        edit = labeled_as(self._session, self.rows[[self._place]], name)
+        self._session.edit([replace(edit, kind=Kind.SPOT_CHECK, run=self._run)])
+        self._move_on()
+
+    def _move_on(self) -> None:
+        self._place += 1
+        if self._place == len(self.rows):
+            self.accept()
+        else:
+            self._show()
+
+    def _show(self) -> None:
+        dataset, row = self._session.dataset, int(self.rows[self._place])
+        self.heading.setText(f"{self._place + 1} of {len(self.rows)}: {dataset.row_name(row)}")
+        self._portrait.show_row(dataset.X[row])
+        self.cells.clear()
+        for index, one in enumerate(dataset.columns[:MOST_CELLS]):
+            if one.role not in (Role.LABEL, Role.TRUE_CLASS) and one.name not in COLUMNS:
+                QTreeWidgetItem(self.cells, [one.name, dataset.table.cell(row, index)])

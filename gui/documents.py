@@ -1,0 +1,235 @@
+"""Open tables, samples and projects, and save projects."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtWidgets import QApplication, QWidget
+
+from ..engine.problems import Cancel, Notice, Refusal
+from ..engine.project.model import EXTENSION, Project
+from ..engine.project.recovery import Leftover, recover
+from ..engine.samples import Sample
+from ..engine.tables.options import FILE_PATTERNS, ImportOptions
+from . import preferences
+from .activity import Activity
+from .autosave import Autosave
+from .dialogs.files import ask_open_path, ask_save_path
+from .dialogs.import_dialog import ImportDialog
+from .dialogs.questions import Button, ask
+from .jobs import Job, Report
+from .state import Opened, Session
+
+if TYPE_CHECKING:
+    from ..engine.tables.dataset import Dataset
+
+Load = Callable[[ImportOptions, Cancel], "Dataset"]
+
+TABLE_FILTER = f"Tables ({' '.join(FILE_PATTERNS)});;All files (*)"
+OPEN_FILTER = f"Tables and projects ({' '.join(FILE_PATTERNS)} *{EXTENSION});;All files (*)"
+
+
+class Documents:
+    def __init__(self, window: QWidget, session: Session, activity: Activity) -> None:
+        self._window, self._session, self._activity = window, session, activity
+        self.autosave = Autosave(session)
+        # How to read the table that was last refused, so that the user can try other options on it.
+        self._refused: tuple[Load, str] | None = None
+
+    def choose_file(self) -> None:
+        if path := ask_open_path(self._window, "Open a table or a project", OPEN_FILTER):
+            self.open_path(path)
+
+    def open_path(self, path: Path) -> None:
+        def load_table(options: ImportOptions, cancel: Cancel) -> "Dataset":
+            from ..engine.tables.opening import open_dataset
+
+            return open_dataset(path, options, cancel)
+
+        def load_project(cancel: Cancel) -> Project:
+            from ..engine.project import storage
+
+            return storage.load_project(path)
+
+        if not self.may_discard():
+            return
+        if path.suffix.lower() == EXTENSION:
+            job = self._open(path.name, load_project, self._show, home=path)
+        else:
+            job = self._open_table(path.name, load_table, can_retry=path.is_file())
+        job.finished.connect(lambda _: preferences.add_recent(path))
+
+    def paste(self) -> None:
+        text = QApplication.clipboard().text()
+
+        def load(options: ImportOptions, cancel: Cancel) -> "Dataset":
+            from ..engine.tables.opening import paste_dataset
+
+            return paste_dataset(text, options, cancel)
+
+        if not text.strip():
+            self._session.tell("There is nothing to paste. Copy cells in your spreadsheet first.", warning=True)
+        elif self.may_discard():
+            self._open_table("the pasted cells", load, can_retry=True)
+
+    def open_sample(self, sample: Sample) -> None:
+        if self.may_discard():
+            settings = self._session.settings
+            self._open(
+                sample.title,
+                lambda _: Project(sample.load(), settings),
+                lambda opened: self._show(replace(opened, is_sample=True)),
+            )
+
+    def recover(self, leftover: Leftover) -> None:
+        def show(opened: Opened) -> None:
+            self._show(opened)
+            self._session.mark_saved(Project(opened.project.dataset), leftover.home)
+            self.autosave.adopt(leftover)
+            self._session.tell("Your unsaved work is back. Save the project to keep it.")
+
+        if self.may_discard():
+            self._open(leftover.name, lambda _: recover(leftover), show)
+
+    def set_label_column(self, column: int | None) -> None:
+        dataset = self._session.dataset
+        if column != dataset.label_column and self.may_discard():
+            self._reopen(lambda cancel: _reread(dataset)(dataset.options.with_label(column), cancel))
+        else:
+            self._session.opened.emit()
+
+    def edit_import(self) -> None:
+        current = self._session.dataset
+        dataset = self._ask_import(_reread(current), current)
+        if dataset and dataset is not current and (_same_labels(current, dataset) or self.may_discard()):
+            self._reopen(lambda _: dataset)
+
+    def can_retry(self, notice: Notice | None) -> bool:
+        return notice is not None and self._refused is not None and notice.text == self._refused[1]
+
+    def retry_refused(self) -> None:
+        if self._refused and (dataset := self._ask_import(self._refused[0], None, self._refused[1])):
+            self._open_dataset(dataset)
+
+    def save(self) -> bool:
+        return self._save_to(self._session.home) if self._session.home else self.save_as()
+
+    def save_as(self) -> bool:
+        suggested = self._session.home or beside_source(self._session.dataset, EXTENSION)
+        path = ask_save_path(self._window, "Save project", suggested, f"Fewlabel project (*{EXTENSION})")
+        return path is not None and self._save_to(path)
+
+    def may_discard(self) -> bool:
+        """Ask about unsaved work; False means that the user wants to stay."""
+        if not self._session.unsaved:
+            return True
+        question = f"Save your work on {self._session.dataset.table.name} as a project first?"
+        answer = ask(self._window, question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
+        if answer == Button.Save and self.save():
+            self._activity.settle()
+            return not self._session.unsaved
+        return answer == Button.Discard
+
+    def _open(
+        self, name: str, make: Callable[[Cancel], Project], show: Callable[[Opened], None], home: Path | None = None
+    ) -> Job:
+        def work(cancel: Cancel, _: Report) -> Opened:
+            from . import tasks
+
+            return tasks.prepare(make(cancel), home)
+
+        self._refused = None
+        return self._activity.start(f"Opening {name}", work, show)
+
+    def _open_table(self, name: str, load: Load, can_retry: bool) -> Job:
+        settings = self._session.settings
+
+        def make(cancel: Cancel) -> Project:
+            try:
+                return Project(load(ImportOptions(), cancel), settings)
+            except Refusal as refusal:
+                if can_retry and not cancel.is_set():
+                    self._refused = load, str(refusal)
+                raise
+
+        def show(opened: Opened) -> None:
+            guessed = opened.project.dataset
+            chosen = self._ask_import(load, guessed) if guessed.doubtful else guessed
+            if chosen is guessed:
+                self._show(opened)
+            elif chosen:
+                self._open_dataset(chosen)
+
+        return self._open(name, make, show)
+
+    def _open_dataset(self, dataset: "Dataset") -> None:
+        project = Project(dataset, self._session.settings)
+        self._open(dataset.table.name, lambda _: project, self._show)
+
+    def _reopen(self, read: Callable[[Cancel], "Dataset"]) -> None:
+        session = self._session
+        before = session.project
+
+        def show(opened: Opened) -> None:
+            dataset = opened.project.dataset
+            opened = replace(opened, is_sample=session.source.is_sample)
+            if _same_labels(before.dataset, dataset):
+                session.reopen(replace(opened, project=replace(session.project, dataset=dataset), home=session.home))
+            else:
+                self._show(opened)
+
+        job = self._open(before.dataset.table.name, lambda cancel: Project(read(cancel), before.settings), show)
+        # The label column's box must not go on showing a choice that did not take.
+        job.failed.connect(session.opened)
+        job.stopped.connect(session.opened)
+
+    def _ask_import(self, load: Load, dataset: "Dataset | None", problem: str = "") -> "Dataset | None":
+        dialog = ImportDialog(self._window, load, dataset, problem)
+        chosen = dialog.dataset if dialog.exec() else None
+        dialog.deleteLater()
+        return chosen
+
+    def _show(self, opened: Opened) -> None:
+        self.autosave.clear()
+        self._session.open(opened)
+
+    def _save_to(self, path: Path) -> bool:
+        session = self._session
+        self._activity.settle()
+        project = session.project
+
+        def work(*_: object) -> None:
+            from ..engine.project.storage import save_project
+
+            save_project(project, path)
+
+        def done(_: None) -> None:
+            session.mark_saved(project, path)
+            preferences.add_recent(path)
+            session.tell(f"Saved {path.name}. It contains your data, so share it only as you would the table.")
+
+        self._activity.start(f"Saving {path.name}", work, done, writing=True)
+        return True
+
+
+def beside_source(dataset: "Dataset", ending: str) -> Path:
+    """A file name to suggest: the table's own, with another ending."""
+    source = Path(dataset.table.path or dataset.table.name)
+    folder = source.parent if source.parent.is_dir() else Path()
+    return folder / (Path(source.name.removesuffix(".gz")).stem + ending)
+
+
+def _reread(dataset: "Dataset") -> Load:
+    def load(options: ImportOptions, cancel: Cancel) -> "Dataset":
+        from ..engine.tables.opening import reopen
+
+        return reopen(dataset, options, cancel)
+
+    return load
+
+
+def _same_labels(one: "Dataset", other: "Dataset") -> bool:
+    """Whether edits and runs made on one still fit the other."""
+    return one.classes == other.classes and np.array_equal(one.given, other.given)

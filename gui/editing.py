@@ -1,0 +1,71 @@
+"""What the labeling keys do to the selection."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..engine.arrays import UNLABELED, Ints
+from ..engine.edits import Edit, Kind
+from ..engine.outcome import Flag, Outcome
+from .state import Session
+
+KEYED_CLASSES = 9
+
+
+def labeled_as(session: Session, rows: Ints, name: str) -> Edit:
+    """A name that no class has yet starts a new class."""
+    code = session.labeling.code_of(name)
+    if code is None:
+        return Edit(Kind.LABEL, rows, len(session.labeling.names), name.strip())
+    return Edit(Kind.LABEL, rows, code)
+
+
+def label_by_key(session: Session, place: int) -> None:
+    if place < len(session.labeling.listed):
+        _commit(session, [Edit(Kind.LABEL, session.selection, session.labeling.listed[place])])
+
+
+def label_by_name(session: Session, name: str) -> None:
+    _commit(session, [labeled_as(session, session.selection, name)])
+
+
+def suggestions(outcome: Outcome, rows: Ints) -> Ints:
+    """What Enter would give each row: a suspect's likelier class, or an inferred label as it stands."""
+    inferred = np.where(outcome.inferred[rows], outcome.label[rows], UNLABELED)
+    return np.where(outcome.flag[rows] == Flag.SUSPECT, outcome.suggestion[rows], inferred)
+
+
+def accept(session: Session) -> None:
+    rows = session.selection
+    codes = suggestions(session.outcome, rows)
+    _commit(
+        session, [Edit(Kind.LABEL, rows[codes == code], int(code)) for code in np.unique(codes) if code != UNLABELED]
+    )
+
+
+def confirmable(session: Session) -> Ints:
+    return session.selection[session.outcome.flag[session.selection] == Flag.SUSPECT]
+
+
+def confirm(session: Session) -> None:
+    _commit(session, [Edit(Kind.CONFIRM, confirmable(session))])
+
+
+def clearable(session: Session) -> Ints:
+    return session.selection[session.outcome.own[session.selection]]
+
+
+def clear(session: Session) -> None:
+    _commit(session, [Edit(Kind.CLEAR, clearable(session))])
+
+
+def _commit(session: Session, edits: Sequence[Edit]) -> None:
+    """Apply, and if the rows came from the queue in view, move on to its next row."""
+    edits = [edit for edit in edits if len(edit.rows)]
+    if not edits:
+        return
+    places = np.flatnonzero(np.isin(session.queues[session.queue], session.selection))
+    from_queue = len(places) == len(session.selection)
+    session.edit(edits)
+    if from_queue:
+        session.show_queue(session.queue, int(places[0]))

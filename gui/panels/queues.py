@@ -1,0 +1,106 @@
+"""The ranked lists of rows that deserve a look."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHeaderView, QPushButton, QStackedWidget, QWidget
+
+from ...engine.arrays import UNLABELED, no_rows
+from ...engine.standing import Queue
+from ..describe import row_summary
+from ..row_view import RowView
+from ..state import Session
+from ..theme import plain_label, restyle_font
+from ..widgets import class_icon, column
+
+Index = QModelIndex | QPersistentModelIndex
+
+# Each queue's title, its explanation, and what to say when it is empty after a run.
+WORDS = {
+    Queue.SUSPECT: ("Suspect", "Your labels that look wrong.", "No label of yours is left that looks wrong."),
+    Queue.UNSURE: ("Unsure", "Inferred labels under 90% confidence, lowest first.", "No row is under 90% confidence."),
+    Queue.NEXT: ("Label next", "The rows whose labels would teach the most.", "Run again for more rows to label."),
+    Queue.UNFAMILIAR: ("Unfamiliar", "Rows unlike anything labeled.", "Every row resembles some labeled ones."),
+    Queue.TESTED: ("Disputed", "Relabeled or rejected by the neighbor test.", "The neighbor test disputed no row."),
+    Queue.CHANGED: ("Changed", "Labeled differently than in the run before.", "Nothing differs from an earlier run."),
+}
+
+
+class _QueueModel(QAbstractTableModel):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.rows = no_rows()
+
+    def reload(self) -> None:
+        self.beginResetModel()
+        self.rows = self._session.queues[self._session.queue]
+        self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return 2
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        row, outcome = int(self.rows[index.row()]), self._session.outcome
+        if role == Qt.ItemDataRole.DisplayRole:
+            return row_summary(outcome, row) if index.column() else self._session.dataset.row_name(row)
+        if role == Qt.ItemDataRole.DecorationRole and index.column() and outcome.label[row] != UNLABELED:
+            return class_icon(outcome.label[row])
+        return None
+
+
+class QueuePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.buttons: dict[Queue, QPushButton] = {}
+        group, grid = QButtonGroup(self), QGridLayout(spacing=2)
+        for place, (queue, (_, explanation, _)) in enumerate(WORDS.items()):
+            self.buttons[queue] = button = QPushButton(checkable=True, toolTip=explanation, minimumWidth=60)
+            restyle_font(button, scale=0.92)
+            button.clicked.connect(lambda _=False, queue=queue: self._choose(queue))
+            group.addButton(button)
+            grid.addWidget(button, *divmod(place, 3))
+
+        self._model = _QueueModel(session)
+        self.view = RowView(session, self._model, lambda: self._model.rows)
+        self.view.setAccessibleName("Rows to review")
+        self.view.setShowGrid(False)
+        self.view.verticalHeader().hide()
+        header = self.view.horizontalHeader()
+        header.hide()
+        header.resizeSection(0, 78)
+        header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.empty = plain_label(muted=True)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedWidget(minimumHeight=66)
+        self._pages.addWidget(self.view)
+        self._pages.addWidget(self.empty)
+        self.explanation = plain_label(muted=True, scale=0.92)
+        self.setLayout(column(grid, self.explanation, (self._pages, 1), spacing=3))
+        session.changed.connect(self._show)
+        session.queue_changed.connect(self._show)
+
+    def _choose(self, queue: Queue) -> None:
+        self._session.show_queue(queue)
+        self.view.setFocus()
+
+    def _show(self) -> None:
+        session = self._session
+        for queue, button in self.buttons.items():
+            count = len(session.queues[queue])
+            button.setText(f"{WORDS[queue][0]} {_short(count)}" if count else WORDS[queue][0])
+        self.buttons[session.queue].setChecked(True)
+        _, explanation, when_empty = WORDS[session.queue]
+        self.explanation.setText(explanation)
+        self._model.reload()
+        finished = session.result is not None and session.result.findings is not None
+        self.empty.setText(when_empty if finished else "Rows to review are listed here after a run.")
+        self._pages.setCurrentWidget(self.view if len(self._model.rows) else self.empty)
+
+
+def _short(count: int) -> str:
+    return str(count) if count < 1000 else f"{count / 1000:.0f}k"

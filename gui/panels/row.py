@@ -1,0 +1,130 @@
+"""Why the selected row has its label."""
+
+from collections import defaultdict
+from html import escape
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from ...engine import explain
+from ...engine.arrays import UNLABELED, Floats
+from ...engine.outcome import Flag, Source
+from ...engine.problems import counted
+from ...engine.result import Findings
+from ..describe import FLAG_MEANINGS, row_summary
+from ..plots.accuracy import member_title
+from ..plots.portrait import PortraitPlot
+from ..state import Session
+from ..theme import class_color, plain_label
+from ..widgets import column
+
+MOST_VALUES = 12
+LONGEST_NAME = 20
+
+
+class RowPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.heading = plain_label(bold=True)
+        self.portrait = PortraitPlot(session)
+        # The one label of rich text: every piece of the user's goes through `escape`.
+        self.reasons = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.reasons.linkActivated.connect(lambda row: session.select([int(row)]))
+        for label in (self.heading, self.reasons):
+            label.setMinimumWidth(1)
+        self.setLayout(column(self.heading, self.portrait, self.reasons, None))
+        session.selected.connect(self._show)
+        session.changed.connect(self._show)
+
+    def _show(self) -> None:
+        session = self._session
+        if len(session.selection) != 1:
+            self.portrait.show_row(None)
+            self.heading.setText(f"{counted(len(session.selection), 'row')} selected" if len(session.selection) else "")
+            self.reasons.setText(self._tally() or "Select a row, on the map or in a list, to see why it has its label.")
+            return
+        row, outcome = int(session.selection[0]), session.outcome
+        code = outcome.label[row]
+        classmates = np.flatnonzero((outcome.label == code) & (code != UNLABELED))
+        classmates = classmates[classmates != row]
+        typical = explain.typical_range(session.dataset.X, classmates) if len(classmates) else None
+        self.heading.setText(f"{session.dataset.row_name(row)}: {row_summary(outcome, row)}")
+        self.portrait.show_row(session.dataset.X[row], typical, class_color(code))
+        found = session.result.findings if session.result else None
+        parts = [self._origin(row), self._neighbors(row)]
+        if found and outcome.inferred[row]:
+            parts += [self._votes(row, found), self._cut_edge(row, found)]
+        lines = "".join(f'<p style="margin: 0 0 4px 0">{part}</p>' for part in parts if part)
+        self.reasons.setText(lines + self._values(row, typical))
+
+    def _class(self, code: int) -> str:
+        name = escape(self._session.outcome.classes[code])
+        return f'<span style="color: {class_color(code).name()}">■</span>&nbsp;{name}'
+
+    def _tally(self) -> str:
+        counts = np.bincount(self._session.outcome.label[self._session.selection] + 1, minlength=1)
+        lines = [f"{self._class(code)}: {counts[code + 1]:,}" for code in np.flatnonzero(counts[1:])]
+        return "<br>".join([*lines, f"No label: {counts[0]:,}"] if counts[0] else lines)
+
+    def _origin(self, row: int) -> str:
+        outcome = self._session.outcome
+        origin = {
+            Source.AUGMENTED: f"Added to the labeled set in round {outcome.round[row]}.",
+            Source.PREDICTED: "Predicted by the final vote.",
+            Source.EDITED: "You set this label.",
+        }.get(Source(outcome.source[row]), "")
+        return f"{origin} {FLAG_MEANINGS.get(Flag(outcome.flag[row]), '')}".strip()
+
+    def _neighbors(self, row: int) -> str:
+        session = self._session
+        nearest = explain.nearest_labeled(session.source.geometry.points, np.flatnonzero(session.outcome.own), row)
+        links = (
+            f'<a href="{other}">{escape(session.dataset.row_name(other))}</a> {self._class(session.outcome.label[other])}'
+            for other in nearest
+        )
+        return f"<b>Nearest labeled rows</b><br>{'<br>'.join(links)}" if len(nearest) else ""
+
+    def _votes(self, row: int, found: Findings) -> str:
+        voters = defaultdict(list)
+        for name, labels in found.votes.items():
+            if labels[row] != UNLABELED:
+                voters[int(self._session.labeling.current(labels[row]))].append(escape(member_title(name)))
+        ranked = sorted(voters.items(), key=lambda item: -len(item[1]))
+        lines = [f"{self._class(code)}: {', '.join(names)}" for code, names in ranked]
+        return f"<b>Votes</b><br>{'<br>'.join(lines)}" if lines else ""
+
+    def _cut_edge(self, row: int, found: Findings) -> str:
+        if found.cut_edge is None or np.isnan(found.cut_edge[row]):
+            return ""
+        flag = Flag(self._session.outcome.flag[row])
+        ruling = flag.word if flag in (Flag.RELABELED, Flag.REJECTED) else "passed"
+        return f"<b>Neighbor test:</b> {ruling} (cut-edge u = {found.cut_edge[row]:.1f}; lower is safer)"
+
+    def _values(self, row: int, typical: Floats | None) -> str:
+        dataset = self._session.dataset
+        values = dataset.X[row]
+        if typical is None:
+            lines = [_line(dataset.feature_names[i], _number(value)) for i, value in enumerate(values[:MOST_VALUES])]
+            return f"<b>Values</b><table cellspacing=0>{''.join(lines)}</table>"
+        lines = []
+        for i in explain.most_unusual(values, typical, self._session.source.geometry.scaler.factor)[:MOST_VALUES]:
+            low, _, high = typical[:, i]
+            arrow = " ▲" if values[i] > high else " ▼" if values[i] < low else ""
+            lines.append(
+                _line(dataset.feature_names[i], _number(values[i]) + arrow, f"{_number(low)} to {_number(high)}")
+            )
+        head = (
+            "<tr><th align=left>Values</th><th align=left>This row&nbsp;&nbsp;</th><th align=left>Its class</th></tr>"
+        )
+        return f"<table cellspacing=0>{head}{''.join(lines)}</table>"
+
+
+def _number(value: float) -> str:
+    return "missing" if np.isnan(value) else f"{value:.4g}"
+
+
+def _line(name: str, *cells: str) -> str:
+    name = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+    return "<tr>" + "".join(f"<td>{escape(cell)}&nbsp;&nbsp;</td>" for cell in (name, *cells)) + "</tr>"

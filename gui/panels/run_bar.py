@@ -1,0 +1,81 @@
+"""The Run and Stop button, its progress, and the choice that a fully labeled table offers."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QPushButton, QSpinBox, QWidget
+
+from ...engine.arrays import UNLABELED
+from ...engine.budget import Budget
+from ...engine.problems import counted
+from ..activity import Activity
+from ..state import Session
+from ..theme import plain_label
+from ..widgets import column, holding, make_primary, narrow_combo, row
+
+CHOICES = {
+    "Check them for mistakes": None,
+    "Trial: keep a share": Budget(10, percent=True),
+    "Trial: keep some per class": Budget(5, percent=False),
+}
+
+
+class RunBar(QWidget):
+    def __init__(self, session: Session, activity: Activity, run: QAction, stop: QAction) -> None:
+        super().__init__()
+        self._session, self._activity = session, activity
+        self.purpose = narrow_combo("What to do with a fully labeled table")
+        self.purpose.addItems(list(CHOICES))
+        self.purpose.setToolTip("A trial hides most labels, infers them again and scores the result against them.")
+        self.purpose.activated.connect(lambda: self._set_trial(CHOICES[self.purpose.currentText()]))
+        self.amount = QSpinBox(minimum=1, accessibleName="Labels that the trial keeps")
+        self.amount.valueChanged.connect(lambda amount: self._set_trial(Budget(amount, bool(self.amount.suffix()))))
+        self._choice = holding(column(plain_label("Every row has a label."), row((self.purpose, 1), self.amount)))
+
+        self.button = QPushButton(minimumHeight=36)
+        self.button.clicked.connect(lambda: (stop if activity.busy else run).trigger())
+        self.progress = QProgressBar(textVisible=False, maximumHeight=6, accessibleName="Progress")
+        self.status = plain_label(muted=True, scale=0.92)
+        self.status.setMinimumWidth(1)
+        self.status.setWordWrap(False)
+        self.setLayout(column(self._choice, self.button, self.progress, self.status, spacing=3))
+        for signal in (activity.changed, session.changed, session.settings_changed):
+            signal.connect(self._show)
+        self._show()
+
+    def _set_trial(self, trial: Budget | None) -> None:
+        self._session.set_settings(self._session.settings, trial)
+
+    def _show(self) -> None:
+        session, busy, progress = self._session, self._activity.busy, self._activity.progress
+        self._show_trial()
+        self.button.setText("Stop" if busy else self._run_text())
+        self.button.setToolTip("Stop (Esc)" if busy else "Run (F5)")
+        self.button.setEnabled(busy or session.is_open)
+        make_primary(self.button, not busy and not session.up_to_date)
+        self.progress.setRange(0, 0 if busy and progress.fraction < 0 else 100)
+        self.progress.setValue(round(100 * progress.fraction) if busy else 0)
+        self.status.setText(f"{progress.text}…" if busy else "")
+
+    def _show_trial(self) -> None:
+        trial = self._session.trial
+        self._choice.setVisible(self._session.fully_labeled)
+        self.purpose.setCurrentIndex(0 if trial is None else 1 if trial.percent else 2)
+        self.amount.setVisible(trial is not None)
+        if trial:
+            with QSignalBlocker(self.amount):
+                self.amount.setSuffix("%" if trial.percent else "")
+                self.amount.setMaximum(99 if trial.percent else 9999)
+                if self.amount.value() != trial.amount:
+                    self.amount.setValue(round(trial.amount))
+
+    def _run_text(self) -> str:
+        session = self._session
+        if not session.is_open:
+            return "Run"
+        if session.trial:
+            return "Run the trial"
+        if session.history:
+            return "Run again"
+        unlabeled = np.count_nonzero(session.labeling.codes == UNLABELED)
+        return f"Run: label {counted(int(unlabeled), 'row')}" if unlabeled else "Run: check the labels"

@@ -1,0 +1,92 @@
+"""Accuracy by round: each member and the final answer, against the supervised baseline."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from ...engine.catalog import CLASSIFIERS
+from ...engine.events import VOTE, Round
+from ..state import Session
+from ..theme import plain_label
+from .figure import Figure
+from .legend import Key
+from .rounds import set_round_axis
+
+# Duller than the class colors, which mean something else.
+MEMBER_COLORS = ("#7A8FC7", "#C9826B", "#6BA58F", "#B58BC0", "#B5A55C", "#5FA8B8", "#C97F9A", "#8F9A6B")
+
+
+def member_title(name: str) -> str:
+    return CLASSIFIERS[name].title if name in CLASSIFIERS else name[:1].upper() + name[1:]
+
+
+def member_color(place: int) -> str:
+    return MEMBER_COLORS[place % len(MEMBER_COLORS)]
+
+
+class AccuracyPlot(Figure):
+    legend_lines = 3
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Accuracy", "Round", "% right")
+        self._session = session
+        self.caption = plain_label(muted=True, scale=0.9)
+        self.body.insertWidget(1, self.caption)
+        session.changed.connect(self.redraw)
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.plot.clear()
+        result, rounds = self._session.result, self._measured()
+        self.caption.setText(result.measured_on if result and rounds else "")
+        self.caption.setVisible(bool(rounds))
+        if result is None or not rounds:
+            too_few = result is not None and bool(result.rounds)
+            self.set_placeholder(
+                "Too few labels to measure accuracy. Label a few more rows of each class."
+                if too_few
+                else "Accuracy is drawn here, round by round, as the run goes."
+            )
+            return
+        self.set_placeholder("")
+        self._draw_interval(rounds)
+        members = [name for name in dict.fromkeys(name for one in rounds for name in one.accuracy) if name != VOTE]
+        for place, name in enumerate(members):
+            self._draw_curve(rounds, name, member_color(place), 1.3)
+        self._draw_curve(rounds, VOTE, self.ink.text, 2.4)
+        baseline = 100 * rounds[0].accuracy[VOTE].value
+        self.plot.addLine(y=baseline, pen=pg.mkPen(self.ink.text, width=1.2, dash=[5, 4]))
+        set_round_axis(self.plot, result.rounds[-1].number, padding=0.1)
+        drawn = [bound for one in rounds for bound in (*one.accuracy[VOTE], *(i.value for i in one.accuracy.values()))]
+        self.plot.setYRange(100 * min(drawn), 100 * max(drawn), padding=0.08)
+        self.set_keys(
+            [
+                Key("Vote (95% band)", self.ink.text),
+                Key("Labeled rows only", self.ink.text, "dashed"),
+                *(Key(member_title(name), member_color(place)) for place, name in enumerate(members)),
+            ]
+        )
+
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        rows = [(one.number, name, *interval) for one in self._measured() for name, interval in one.accuracy.items()]
+        return [("round", "classifier", "low", "accuracy", "high"), *rows]
+
+    def _measured(self) -> list[Round]:
+        result = self._session.result
+        return [one for one in result.rounds if VOTE in one.accuracy] if result else []
+
+    def _draw_curve(self, rounds: Sequence[Round], name: str, color: str, width: float) -> None:
+        points = np.array([(one.number, 100 * one.accuracy[name].value) for one in rounds if name in one.accuracy])
+        dots = {"symbol": "o", "symbolSize": 2 * width + 1, "symbolPen": None, "symbolBrush": color}
+        self.plot.plot(points, pen=pg.mkPen(color, width=width), antialias=True, **(dots if len(points) < 15 else {}))
+
+    def _draw_interval(self, rounds: Sequence[Round]) -> None:
+        numbers = [one.number for one in rounds]
+        low, _, high = 100 * np.array([one.accuracy[VOTE] for one in rounds]).T
+        shade = QColor(self.ink.text)
+        shade.setAlpha(26)
+        band = pg.FillBetweenItem(pg.PlotCurveItem(numbers, low), pg.PlotCurveItem(numbers, high), brush=shade)
+        self.plot.addItem(band)

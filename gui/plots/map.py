@@ -1,0 +1,206 @@
+"""The map of all rows: color is class, shape is source, and flagged rows are ringed."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtGui import QColor, QCursor
+from PySide6.QtWidgets import QToolButton, QToolTip
+
+from ...engine.arrays import Floats, Ints, no_rows
+from ...engine.outcome import Flag, Source
+from ..describe import row_summary
+from ..state import Session
+from ..theme import DISTINCT_COLORS, class_color, plain_tip
+from .figure import Figure
+from .lasso import LassoView, rows_inside
+from .legend import Key
+from .map_axes import MapAxes
+
+# More points than this only hide each other, and slow the drawing. Zooming in shows the rest.
+MOST_POINTS = 6_000
+MOST_GIVEN = 2_000
+REACH_PIXELS = 9
+SETTLE_MILLISECONDS = 150
+
+SHAPES = {Source.NONE: "o", Source.PREDICTED: "t1", Source.AUGMENTED: "o", Source.GIVEN: "d", Source.EDITED: "s"}
+SOURCE_NAMES = {
+    Source.GIVEN: "Given",
+    Source.EDITED: "Edited",
+    Source.AUGMENTED: "Added",
+    Source.PREDICTED: "Predicted",
+}
+RING_SHAPES = {Flag.RELABELED: "o", Flag.REJECTED: "s", Flag.UNFAMILIAR: "t", Flag.SUSPECT: "o"}
+
+
+class MapPlot(Figure):
+    def __init__(self, session: Session) -> None:
+        self.lasso_view = LassoView()
+        super().__init__("Map", view_box=self.lasso_view)
+        self._session = session
+        self.points: Floats = np.empty((0, 2))
+        self.drawn = no_rows()
+        self._shuffled = no_rows()
+        self.hover_text = ""
+        self._layers: dict[tuple[str, int, int], pg.ScatterPlotItem] = {}
+        self.plot.setMouseEnabled(True, True)
+        self.plot.disableAutoRange()
+
+        self.axes = MapAxes(session)
+        self.axes.waiting.connect(self._wait)
+        self.axes.ready.connect(self._set_points)
+        self.body.insertWidget(1, self.axes)
+        self.lasso_button = QToolButton(text="Lasso", checkable=True, autoRaise=True)
+        self.lasso_button.setToolTip("Drag around rows to select them. Holding Shift does the same.")
+        self.lasso_button.toggled.connect(lambda on: setattr(self.lasso_view, "lasso_on", on))
+        fit = QToolButton(text="Fit", autoRaise=True, toolTip="Show all rows. The wheel zooms, and dragging pans.")
+        fit.clicked.connect(self._fit)
+        for place, control in enumerate((self.axes.kind, self.lasso_button, fit)):
+            self.header.insertWidget(2 + place, control)
+
+        self._settled = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
+        self._settled.timeout.connect(self.redraw)
+        self.lasso_view.sigRangeChanged.connect(self._on_moved)
+        self.lasso_view.clicked.connect(lambda at, adding: self._select(self._row_near(at), adding))
+        self.lasso_view.lassoed.connect(lambda corners, adding: self._select(rows_inside(self.points, corners), adding))
+        self.view.scene().sigMouseMoved.connect(self._name_row)
+        session.changed.connect(self.redraw)
+        session.selected.connect(self._draw_selection)
+
+    def redraw(self) -> None:
+        if self.is_empty or not len(self.points):
+            return
+        outcome = self._session.outcome
+        self.drawn = drawn = self._rows_to_draw()
+        for layer in self._layers.values():
+            layer.hide()
+        # One item per look: a brush per point would be thirty times slower.
+        looks = outcome.source[drawn].astype(int) * DISTINCT_COLORS + outcome.label[drawn] % DISTINCT_COLORS
+        for look in np.unique(looks):
+            source, color = divmod(int(look), DISTINCT_COLORS)
+            self._draw_rows(drawn[looks == look], Source(source), color)
+        keys = [Key(outcome.classes[code], class_color(code), "s") for code in self._session.labeling.listed]
+        sources = np.bincount(outcome.source, minlength=len(Source))
+        marks = [Key(name, self.ink.muted, SHAPES[one]) for one, name in SOURCE_NAMES.items() if sources[one]]
+        if sources[Source.NONE]:
+            marks.append(Key("No label", self.ink.faint, "o"))
+        self.set_keys([*marks, *self._draw_flags(), *keys])
+        self._draw_selection()
+
+    def numbers(self) -> Iterable[Sequence[Any]]:
+        outcome, dataset, points = self._session.outcome, self._session.dataset, self.points
+        names = (*outcome.classes, "")
+        rows = (
+            (dataset.row_name(row), *points[row], names[label], Source(source).word, Flag(flag).word)
+            for row, (label, source, flag) in enumerate(zip(outcome.label, outcome.source, outcome.flag, strict=True))
+        )
+        return chain([("row", "x", "y", "label", "source", "flag")], rows)
+
+    def _wait(self, text: str) -> None:
+        self.points, self.drawn = np.empty((0, 2)), no_rows()
+        self.set_placeholder(text)
+
+    def _set_points(self, points: Floats, x_name: str, y_name: str) -> None:
+        self.points = points
+        placed = np.flatnonzero(np.isfinite(points).all(axis=1))
+        self._shuffled = np.random.default_rng(0).permutation(placed)
+        self.set_axis_names(x_name, y_name)
+        self.set_placeholder("" if len(placed) else "No row has a value in both of these columns.")
+        self._fit()
+        self.redraw()
+
+    def _fit(self) -> None:
+        if len(self._shuffled) and not self.is_empty:
+            low, high = np.nanmin(self.points, axis=0), np.nanmax(self.points, axis=0)
+            self.plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.05)
+
+    def _on_moved(self) -> None:
+        if len(self.points) > MOST_POINTS:
+            self._settled.start()
+
+    def _rows_to_draw(self) -> Ints:
+        """Every row of a small table. Of a large one, a steady sample of those in view, and every flagged row."""
+        rows, outcome = self._shuffled, self._session.outcome
+        if len(rows) <= MOST_POINTS:
+            return rows
+        (left, right), (bottom, top) = self.lasso_view.viewRange()
+        x, y = self.points.T
+        rows = rows[((x >= left) & (x <= right) & (y >= bottom) & (y <= top))[rows]]
+        own = rows[outcome.own[rows]]
+        return np.unique(np.concatenate([rows[:MOST_POINTS], own[:MOST_GIVEN], rows[outcome.flag[rows] > 0]]))
+
+    @property
+    def _dot_size(self) -> float:
+        return float(np.clip(10 - 1.5 * np.log10(max(1, len(self.drawn))), 4, 8))
+
+    def _draw_rows(self, rows: Ints, source: Source, color: int) -> None:
+        stands_out = source is Source.EDITED or (source is Source.GIVEN and not self._mostly_given())
+        brush = QColor(self.ink.faint) if source is Source.NONE else class_color(color)
+        brush.setAlpha(255 if stands_out else 205)
+        size = self._dot_size + (source is not Source.AUGMENTED and source is not Source.NONE)
+        size += {Source.GIVEN: 4.5, Source.EDITED: 2}.get(source, 0) if stands_out else 0
+        pen = pg.mkPen(self.ink.text, width=0.9) if stands_out else pg.mkPen(None)
+        depth = 3 if stands_out else int(source is not Source.NONE)
+        self._fill(("rows", source, color), rows, depth, symbol=SHAPES[source], size=size, pen=pen, brush=brush)
+
+    def _mostly_given(self) -> bool:
+        """Outlines pick out a few given rows; on most of a table they would only hide the colors."""
+        return bool(np.mean(self._session.outcome.source[self.drawn] == Source.GIVEN) > 0.5)
+
+    def _draw_flags(self) -> list[Key]:
+        flags, keys = self._session.outcome.flag, []
+        for flag, shape in RING_SHAPES.items():
+            if count := np.count_nonzero(flags == flag):
+                suspect = flag is Flag.SUSPECT
+                color = self.ink.warning if suspect else self.ink.muted
+                look = {
+                    "size": self._dot_size + (13 if suspect else 4),
+                    "pen": pg.mkPen(color, width=2 if suspect else 0.8),
+                }
+                rows = self.drawn[flags[self.drawn] == flag]
+                self._fill(("flag", flag, 0), rows, 4 if suspect else 2, symbol=shape, brush=None, **look)
+                keys.append(Key(f"{flag.word.capitalize()} ({count:,})", color, shape, hollow=True))
+        return keys[::-1]
+
+    def _draw_selection(self) -> None:
+        if len(self.points):
+            rows = self._session.selection
+            rows = np.intersect1d(rows, self.drawn) if len(rows) > MOST_POINTS else rows
+            one = len(rows) == 1
+            look = {
+                "size": self._dot_size + (21 if one else 5),
+                "pen": pg.mkPen(self.ink.accent, width=2 if one else 1),
+            }
+            self._fill(("selection", 0, 0), rows, 5, symbol="s" if one else "o", brush=None, **look)
+
+    def _fill(self, key: tuple[str, int, int], rows: Ints, depth: int, **look: Any) -> None:
+        if key not in self._layers:
+            self._layers[key] = pg.ScatterPlotItem()
+            self.plot.addItem(self._layers[key], ignoreBounds=True)
+        layer = self._layers[key]
+        layer.setData(pos=self.points[rows], **look)
+        layer.setZValue(depth)
+        layer.show()
+
+    def _row_near(self, at: QPointF) -> Ints:
+        if not len(self.drawn):
+            return no_rows()
+        pixels = np.hypot(*((self.points[self.drawn] - at.toTuple()) / self.lasso_view.viewPixelSize()).T)
+        return self.drawn[[pixels.argmin()]] if pixels.min() <= REACH_PIXELS else no_rows()
+
+    def _select(self, rows: Ints, adding: bool) -> None:
+        self._session.select(np.union1d(self._session.selection, rows) if adding else rows)
+
+    def _name_row(self, scene_position: QPointF) -> None:
+        rows = self._row_near(self.lasso_view.mapSceneToView(scene_position))
+        tip = (
+            plain_tip(f"{self._session.dataset.row_name(rows[0])}\n{row_summary(self._session.outcome, rows[0])}")
+            if len(rows)
+            else ""
+        )
+        if tip != self.hover_text:
+            self.hover_text = tip
+            QToolTip.showText(QCursor.pos(), tip, self.view)

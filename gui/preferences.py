@@ -1,0 +1,62 @@
+"""What is remembered between starts, beside the window's layout: see docs/project-format.md."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSettings
+
+from ..engine.problems import Refusal
+from ..engine.settings import PARAMETERS, Settings
+
+T = TypeVar("T", list[Any], dict[str, Any])
+
+MOST_RECENT = 8
+
+
+def load_settings() -> Settings:
+    """A value that this release does not know, as after going back from a newer one, falls to its default."""
+    settings = Settings()
+    for name, value in _read("run/settings", {}).items():
+        if name in PARAMETERS:
+            with suppress(Refusal):
+                settings = replace(settings, **{name: value})
+    return settings
+
+
+def save_settings(settings: Settings) -> None:
+    QSettings().setValue("run/settings", json.dumps(asdict(settings)))
+
+
+def recent_files() -> list[Path]:
+    return [Path(name) for name in _read("recent", [])]
+
+
+def add_recent(path: Path) -> None:
+    paths = dict.fromkeys([path.resolve(), *recent_files()])
+    QSettings().setValue("recent", json.dumps([str(one) for one in paths][:MOST_RECENT]))
+
+
+def theme() -> str:
+    return str(QSettings().value("theme", "system"))
+
+
+def set_theme(name: str) -> None:
+    QSettings().setValue("theme", name)
+
+
+def is_on(name: str, default: bool) -> bool:
+    return bool(QSettings().value(name, default, type=bool))
+
+
+def switch(name: str, on: bool) -> None:
+    QSettings().setValue(name, on)
+
+
+def _read(key: str, empty: T) -> T:
+    with suppress(ValueError):
+        if isinstance(value := json.loads(str(QSettings().value(key, ""))), type(empty)):
+            return value
+    return empty

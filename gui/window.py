@@ -1,0 +1,228 @@
+"""The main window: layout and wiring only."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidget, QTabBar, QWidget
+
+from ..engine import __version__
+from ..engine.project.recovery import Leftover
+from ..engine.samples import SAMPLES
+from ..engine.settings import Settings
+from . import autosave, editing, exporting, preferences
+from .actions import Actions
+from .activity import Activity
+from .dialogs import classes
+from .dialogs.batch import label_batch
+from .dialogs.help import HelpDialog
+from .dialogs.questions import show_once
+from .dialogs.spot_check import SpotCheck
+from .documents import Documents
+from .panels.banner import Banner
+from .panels.data import DataPanel
+from .panels.run_bar import RunBar
+from .panels.settings import SettingsPanel
+from .panels.welcome import Welcome
+from .running import start_run
+from .state import Session
+from .theme import apply_theme
+from .widgets import column, divider, holding, scrolling, split
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from .compare.workspace import CompareWorkspace
+
+LABEL, COMPARE = range(2)
+
+
+class MainWindow(QMainWindow):
+    painted = Signal()  # once, after the first paint
+
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        self._painted = False
+        self.session = session = Session(preferences.load_settings(), self)
+        self.activity = Activity(session)
+        self.documents = Documents(self, session, self.activity)
+        self.commands = commands = Actions(self, session)
+        commands.fill(self.menuBar())
+
+        self.banner = Banner(session)
+        self.data = DataPanel(session, commands.import_options, commands.class_menu)
+        self.settings = SettingsPanel(session)
+        self.run_bar = RunBar(session, self.activity, commands.run, commands.stop)
+        self.welcome = Welcome(commands.open, commands.paste)
+        self.workspace = Workspace(session, self.activity, commands)
+        self.compare: CompareWorkspace | None = None
+        self._lay_out()
+        self._connect_commands()
+        self._connect_panels()
+        self._restore_layout()
+        self._show_leftover()
+        self._show_recent()
+        self._update()
+
+    def _lay_out(self) -> None:
+        upper_left = _stack(scrolling(self.data), self.settings.more)
+        self.settings.more_button.toggled.connect(upper_left.setCurrentIndex)
+        left = holding(column((upper_left, 1), divider(), self.settings, self.run_bar))
+        self._main = _stack(self.welcome, self.workspace)
+        labeling = split("main", Qt.Orientation.Horizontal, {left: 280, self._main: 1060})
+        labeling.setStretchFactor(1, 1)
+        self._pages = _stack(holding(column(labeling, margin=6)))
+        self.setCentralWidget(holding(column(self.banner, (self._pages, 1), spacing=0)))
+        self.switcher = QTabBar(self, drawBase=False, accessibleName="Workspace")
+        self.switcher.addTab("Label")
+        self.switcher.addTab("Compare methods")
+        self.menuBar().setCornerWidget(self.switcher)
+
+    def _connect_commands(self) -> None:
+        commands, session, documents, activity = self.commands, self.session, self.documents, self.activity
+        export = partial(exporting.export, self, session, activity)
+        for action, perform in {
+            commands.open: documents.choose_file,
+            commands.paste: documents.paste,
+            commands.import_options: documents.edit_import,
+            commands.save: documents.save,
+            commands.save_as: documents.save_as,
+            commands.export: export,
+            commands.export_filtered: lambda: export(self.workspace.table.model.rows),
+            commands.report: lambda: exporting.save_report(self, session, activity, self.workspace.figures),
+            commands.batch: lambda: label_batch(self, session, activity),
+            commands.quit: self.close,
+            commands.copy: lambda: exporting.copy_rows(session),
+            commands.search: self.workspace.start_search,
+            commands.accept: lambda: editing.accept(session),
+            commands.confirm: lambda: editing.confirm(session),
+            commands.clear: lambda: editing.clear(session),
+            **{action: partial(editing.label_by_key, session, place) for place, action in enumerate(commands.label)},
+            commands.add_class: lambda: classes.add_class(self, session),
+            commands.rename_class: lambda: classes.rename_class(self, session, self.data.chosen_class()),
+            commands.merge_classes: lambda: classes.merge_classes(self, session, self.data.chosen_class()),
+            commands.run: lambda: start_run(session, activity, commands.curves.isChecked()),
+            commands.stop: activity.stop,
+            commands.spot_check: lambda: show_once(SpotCheck(self, session), modal=True),
+            commands.show_label: lambda: self.switcher.setCurrentIndex(LABEL),
+            commands.show_compare: lambda: self.switcher.setCurrentIndex(COMPARE),
+            commands.help: lambda: show_once(HelpDialog(self), modal=False),
+            commands.about: self._show_about,
+        }.items():
+            action.triggered.connect(lambda _=False, perform=perform: perform())
+        commands.themes.triggered.connect(self._set_theme)
+        commands.recent_menu.aboutToShow.connect(self._show_recent)
+        for sample in SAMPLES.values():
+            commands.sample_menu.addAction(sample.title, partial(documents.open_sample, sample))
+
+    def _connect_panels(self) -> None:
+        session, documents = self.session, self.documents
+        self.welcome.sample_chosen.connect(documents.open_sample)
+        self.welcome.file_chosen.connect(documents.open_path)
+        self.welcome.recovery_chosen.connect(documents.recover)
+        self.welcome.recovery_refused.connect(self._discard_leftover)
+        self.data.label_column_chosen.connect(documents.set_label_column)
+        self.banner.retry_button.clicked.connect(documents.retry_refused)
+        self.switcher.currentChanged.connect(self._switch)
+        session.told.connect(lambda notice: self.banner.retry_button.setVisible(documents.can_retry(notice)))
+        session.opened.connect(self._show_workspace)
+        session.settings_changed.connect(lambda: preferences.save_settings(session.settings))
+        for signal in (session.changed, session.selected, self.activity.changed, self.workspace.table.model.modelReset):
+            signal.connect(self._update)
+
+    def _update(self) -> None:
+        session = self.session
+        labeling = self.switcher.currentIndex() == LABEL
+        self.commands.enable(self.activity.busy, self.workspace.table.is_filtered, labeling)
+        name = session.home.name if session.home else session.dataset.table.name if session.is_open else ""
+        self.setWindowTitle(f"{name}[*] – Fewlabel" if name else "Fewlabel[*]")
+        self.setWindowModified(session.unsaved)
+
+    def _show_workspace(self) -> None:
+        self._main.setCurrentWidget(self.workspace)
+        self.switcher.setCurrentIndex(LABEL)
+
+    def _switch(self, page: int) -> None:
+        if page == COMPARE:
+            if self.compare is None:
+                from .compare.workspace import CompareWorkspace
+
+                self.compare = CompareWorkspace(self)
+                self.compare.settings_chosen.connect(self._adopt_settings)
+                self._pages.addWidget(self.compare)
+            self.compare.set_current(self.session.dataset if self.session.is_open else None, self.session.settings)
+        self._pages.setCurrentIndex(page)
+        self._update()
+
+    def _adopt_settings(self, settings: Settings) -> None:
+        self.session.set_settings(settings, self.session.trial)
+        self.switcher.setCurrentIndex(LABEL)
+
+    def _show_recent(self) -> None:
+        paths, menu = preferences.recent_files(), self.commands.recent_menu
+        self.welcome.show_recent(paths)
+        menu.clear()
+        for path in paths:
+            menu.addAction(str(path).replace("&", "&&"), partial(self.documents.open_path, path))
+        if not paths:
+            menu.addAction("None yet").setEnabled(False)
+
+    def _show_leftover(self) -> None:
+        self.welcome.show_leftover(next(iter(autosave.leftovers()), None))
+
+    def _discard_leftover(self, leftover: Leftover) -> None:
+        autosave.discard(leftover.folder)
+        self._show_leftover()
+
+    def _set_theme(self, action: QAction) -> None:
+        preferences.set_theme(action.data())
+        apply_theme(action.data())
+
+    def _show_about(self) -> None:
+        text = f"Fewlabel {__version__}\nLabels a whole table from a few labeled rows, on this computer alone."
+        QMessageBox.about(self, "About Fewlabel", text)
+
+    def _restore_layout(self) -> None:
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)) - QSize(0, 30))
+        stored = QSettings()
+        self.restoreGeometry(stored.value("layout/window", b""))
+        for splitter in self.findChildren(QSplitter):
+            splitter.restoreState(stored.value(f"layout/{splitter.objectName()}", b""))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(0, self, self.painted.emit)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.documents.may_discard():
+            event.ignore()
+            return
+        self.activity.settle()
+        if self.compare:
+            self.compare.stop()
+        self.documents.autosave.clear()
+        stored = QSettings()
+        stored.setValue("layout/window", self.saveGeometry())
+        for splitter in self.findChildren(QSplitter):
+            # One that was never shown has no real sizes yet.
+            if splitter.objectName() and splitter.isVisible():
+                stored.setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+        stored.sync()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        # Later, since a question asked during the drop would hold up the program that the file came from.
+        QTimer.singleShot(0, self, lambda: self.documents.open_path(path))
+
+
+def _stack(*pages: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack
