@@ -20,8 +20,8 @@ from .verdict import Confusion, percent, spot_check, verdict
 
 MOST_LISTED = 200
 
-CHEN = "CHEN_CITATION"
-WEI = "WEI_CITATION"
+CHEN = "Chen W., Zheng C., Cai S. and Luo Z., on sample augmentation by KNN and several classifiers (in Chinese)."
+WEI = "Wei D., Yang Y. and Qiu H. A self-training algorithm combining density peaks and cut-edge weights (in Chinese)."
 SCIKIT_LEARN = "Pedregosa et al. (2011). Scikit-learn: Machine Learning in Python. JMLR 12, 2825–2830."
 
 STYLE = """
@@ -29,7 +29,8 @@ body { font: 14px/1.45 system-ui, sans-serif; color: #1b1f24; max-width: 62em; m
 h1 { font-size: 1.5em } h2 { font-size: 1.1em; margin: 1.4em 0 .4em }
 .verdict { font-size: 1.15em; font-weight: 600 } .warning { color: #b3261e }
 .figures { display: grid; grid-template-columns: 1fr 1fr; gap: 1em } figure { margin: 0 } img { width: 100% }
-table { border-collapse: collapse } th, td { text-align: left; padding: .15em 1.2em .15em 0; border-bottom: 1px solid #ddd }
+table { border-collapse: collapse }
+th, td { text-align: left; padding: .15em 1.2em .15em 0; border-bottom: 1px solid #ddd }
 """
 
 
@@ -81,12 +82,16 @@ def methods_paragraph(result: Result) -> str:
     return (
         f"A table of {counted(len(result.given), 'row')} and {counted(len(request.features), 'feature')}, with "
         f"{counted(len(given), 'label')} in {counted(len(np.unique(given)), 'class', 'classes')}, was labeled by "
-        f"Fewlabel {__version__} with its “{method.name}” method, which {method.summary[0].lower()}{method.summary[1:]} "
+        f"Fewlabel {__version__} with its “{method.name}” method, which {_continuing(method.summary)} "
         "Fewlabel implements neighbor augmentation with a vote of several classifiers [1] and self-training with "
         f"density peaks and cut-edge weights [2], using scikit-learn [3]. Settings were {settings}. "
-        f"Accuracy: {result.measured_on[0].lower()}{result.measured_on[1:]}; intervals are at 95%. "
+        f"Accuracy: {_continuing(result.measured_on)}; intervals are at 95%. "
         "Inferred labels come from a model, and no person has checked them unless the edit log says so."
     )
+
+
+def _continuing(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
 
 
 def _classes(result: Result, labeling: Labeling) -> list[Sequence[object]]:

@@ -14,7 +14,8 @@ class ClassBox(QComboBox):
     chosen = Signal(str)
 
     def __init__(self, session: Session, hint: str) -> None:
-        super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, accessibleName=hint)
+        super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.setAccessibleName(hint)
         self._session = session
         self._names: list[str] = []
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

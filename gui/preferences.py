@@ -1,4 +1,4 @@
-"""What is remembered between starts, beside the window's layout: see docs/project-format.md."""
+"""What is remembered between starts: see docs/project-format.md."""
 
 import json
 from contextlib import suppress
@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QByteArray, QSettings
 
 from ..engine.problems import Refusal
 from ..engine.settings import PARAMETERS, Settings
@@ -45,6 +45,15 @@ def theme() -> str:
 
 def set_theme(name: str) -> None:
     QSettings().setValue("theme", name)
+
+
+def layout(name: str) -> QByteArray:
+    stored = QSettings().value(f"layout/{name}")
+    return stored if isinstance(stored, QByteArray) else QByteArray()
+
+
+def set_layout(name: str, state: QByteArray) -> None:
+    QSettings().setValue(f"layout/{name}", state)
 
 
 def is_on(name: str, default: bool) -> bool:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from ..engine.arrays import UNLABELED
 from ..engine.outcome import Flag, Source
 from ..engine.standing import SURE
+from .qt import make
 from .row_view import RowView
 from .state import Session
 from .table_model import OWN_COLUMNS, Filter, TableModel
@@ -45,7 +46,9 @@ class ResultsTable(QWidget):
         self.view.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.view.setSortingEnabled(True)
 
-        self.search = QLineEdit(placeholderText="Find an ID or text", clearButtonEnabled=True, accessibleName="Find")
+        self.search = make(
+            QLineEdit, placeholderText="Find an ID or text", clearButtonEnabled=True, accessibleName="Find"
+        )
         self.search.textChanged.connect(lambda text: self.model.find(text.strip()))
         self.search.returnPressed.connect(self._select_found)
         self.class_filter = self._filter_box("Filter by class", {})

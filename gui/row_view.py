@@ -17,7 +17,8 @@ class RowView(QTableView):
     """`rows()` gives the table row at each place of the model."""
 
     def __init__(self, session: Session, model: QAbstractTableModel, rows: Callable[[], Ints]) -> None:
-        super().__init__(wordWrap=False, tabKeyNavigation=False)
+        super().__init__(wordWrap=False)
+        self.setTabKeyNavigation(False)
         self._session, self._rows = session, rows
         self._syncing = False
         self.chosen = np.zeros(0, dtype=bool)
@@ -42,7 +43,8 @@ class RowView(QTableView):
     def _publish(self) -> None:
         if not self._syncing:
             rows = self._rows()
-            ranges = [rows[one.top() : one.bottom() + 1] for one in self.selectionModel().selection()]
+            selection = self.selectionModel().selection()
+            ranges = [rows[one.top() : one.bottom() + 1] for one in map(selection.at, range(selection.count()))]
             self._syncing = True
             self._session.select(np.concatenate([no_rows(), *ranges]))
             self._syncing = False
@@ -63,9 +65,9 @@ class RowView(QTableView):
         self._syncing = True
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if len(edges):
-            first = model.index(int(edges[0, 0]), max(0, self.columnAt(0)))
+            cursor = model.index(int(edges[0, 0]), max(0, self.columnAt(0)))
             self.setAutoScroll(scroll)
-            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.selectionModel().setCurrentIndex(cursor, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.setAutoScroll(True)
         self._syncing = False
 

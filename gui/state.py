@@ -52,6 +52,7 @@ class Session(QObject):
         self.trial: Budget | None = None
         self.undo_stack = QUndoStack(self)
         self.queue = Queue.SUSPECT
+        self.selection: Ints = no_rows()
         self.history: tuple[Result, ...] = ()
         self.live: Result | None = None
         self._source: Opened | None = None

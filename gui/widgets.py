@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from .qt import make
 from .theme import LIGHT, class_color
 
 PRIMARY_STYLE = f"""
@@ -28,14 +29,14 @@ QPushButton:disabled {{ background: rgba(128, 128, 128, 60); color: gray }}
 
 def narrow_combo(name: str) -> QComboBox:
     """A box that long entries do not widen."""
-    box = QComboBox(accessibleName=name, minimumContentsLength=6, maxVisibleItems=20)
+    box = make(QComboBox, accessibleName=name, minimumContentsLength=6, maxVisibleItems=20)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return box
 
 
 def action_button(action: QAction, text: str, *, primary: bool = False) -> QPushButton:
     """A button that triggers `action`, and is enabled with it."""
-    button = QPushButton(text, enabled=action.isEnabled())
+    button = make(QPushButton, text, enabled=action.isEnabled())
     keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     button.setToolTip(f"{action.toolTip()} ({keys})" if keys else action.toolTip())
     button.clicked.connect(action.trigger)
@@ -61,7 +62,7 @@ def class_icon(code: int) -> QIcon:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = make(QScrollArea, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     return area
@@ -69,7 +70,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 def split(name: str, direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
     """The window remembers a splitter's position under its name."""
-    splitter = QSplitter(direction, objectName=name, childrenCollapsible=False, handleWidth=8)
+    splitter = make(QSplitter, direction, objectName=name, childrenCollapsible=False, handleWidth=8)
     for widget in sizes:
         splitter.addWidget(widget)
     splitter.setSizes(list(sizes.values()))

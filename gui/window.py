@@ -26,6 +26,7 @@ from .panels.data import DataPanel
 from .panels.run_bar import RunBar
 from .panels.settings import SettingsPanel
 from .panels.welcome import Welcome
+from .qt import make
 from .running import start_run
 from .state import Session
 from .theme import apply_theme
@@ -42,7 +43,8 @@ class MainWindow(QMainWindow):
     painted = Signal()  # once, after the first paint
 
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self._painted = False
         self.session = session = Session(preferences.load_settings(), self)
         self.activity = Activity(session)
@@ -74,7 +76,7 @@ class MainWindow(QMainWindow):
         labeling.setStretchFactor(1, 1)
         self._pages = _stack(holding(column(labeling, margin=6)))
         self.setCentralWidget(holding(column(self.banner, (self._pages, 1), spacing=0)))
-        self.switcher = QTabBar(self, drawBase=False, accessibleName="Workspace")
+        self.switcher = make(QTabBar, self, drawBase=False, accessibleName="Workspace")
         self.switcher.addTab("Label")
         self.switcher.addTab("Compare methods")
         self.menuBar().setCornerWidget(self.switcher)
@@ -185,10 +187,9 @@ class MainWindow(QMainWindow):
 
     def _restore_layout(self) -> None:
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)) - QSize(0, 30))
-        stored = QSettings()
-        self.restoreGeometry(stored.value("layout/window", b""))
+        self.restoreGeometry(preferences.layout("window"))
         for splitter in self.findChildren(QSplitter):
-            splitter.restoreState(stored.value(f"layout/{splitter.objectName()}", b""))
+            splitter.restoreState(preferences.layout(splitter.objectName()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._painted:
@@ -203,13 +204,12 @@ class MainWindow(QMainWindow):
         if self.compare:
             self.compare.stop()
         self.documents.autosave.clear()
-        stored = QSettings()
-        stored.setValue("layout/window", self.saveGeometry())
+        preferences.set_layout("window", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):
             # One that was never shown has no real sizes yet.
             if splitter.objectName() and splitter.isVisible():
-                stored.setValue(f"layout/{splitter.objectName()}", splitter.saveState())
-        stored.sync()
+                preferences.set_layout(splitter.objectName(), splitter.saveState())
+        QSettings().sync()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -25,7 +25,7 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = PARAMET
 
 def settings_from(options: argparse.Namespace) -> Settings:
     chosen = {name: getattr(options, name, None) for name in PARAMETERS}
-    return Settings(**{name: value for name, value in chosen.items() if value is not None})  # type: ignore[arg-type]
+    return Settings(**{name: value for name, value in chosen.items() if value is not None})
 
 
 def say(text: str) -> None:

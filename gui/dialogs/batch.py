@@ -9,6 +9,7 @@ from ..documents import TABLE_FILTER
 from ..exporting import export
 from ..jobs import Report
 from ..panels.banner import Banner
+from ..qt import make
 from ..results_table import ResultsTable
 from ..state import Opened, Session
 from ..theme import caution_label, plain_label
@@ -34,7 +35,8 @@ def label_batch(window: QWidget, session: Session, activity: Activity) -> None:
 class BatchDialog(QDialog):
     def __init__(self, parent: QWidget, batch: Opened) -> None:
         dataset = batch.project.dataset
-        super().__init__(parent, windowTitle=f"New batch: {dataset.table.name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"New batch: {dataset.table.name}")
         self.session = session = Session(batch.project.settings, self)
         self._activity = activity = Activity(session)
         self.banner = Banner(session)
@@ -49,7 +51,7 @@ class BatchDialog(QDialog):
         notices = scrolling(holding(column(*told, None)))
         notices.setMaximumHeight(110 if told else 0)
 
-        busy = QProgressBar(maximum=0, textVisible=False, visible=False)
+        busy = make(QProgressBar, maximum=0, textVisible=False, visible=False)
         activity.changed.connect(lambda: busy.setVisible(activity.busy))
         self.export_button, close = QPushButton("Export…", autoDefault=False), QPushButton("Close", autoDefault=False)
         make_primary(self.export_button)

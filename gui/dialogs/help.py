@@ -6,6 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QTextCursor, QTextDocument, QTextLength
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
+from ..qt import make
 from ..widgets import row
 
 # `docs/` lies beside `gui/`, in a clone and when installed.
@@ -23,10 +24,11 @@ PAGES = {
 
 class HelpDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Fewlabel help")
-        self.contents = QListWidget(accessibleName="Pages", maximumWidth=160)
+        super().__init__(parent)
+        self.setWindowTitle("Fewlabel help")
+        self.contents = make(QListWidget, accessibleName="Pages", maximumWidth=160)
         self.contents.addItems(list(PAGES.values()))
-        self.page = QTextBrowser(accessibleName="Page", openLinks=False)
+        self.page = make(QTextBrowser, accessibleName="Page", openLinks=False)
         self.page.anchorClicked.connect(self._follow)
         self.contents.currentRowChanged.connect(lambda place: self._show(DOCS / list(PAGES)[place]))
         self.contents.setCurrentRow(0)

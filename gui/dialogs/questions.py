@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QWidget
 
+from ..qt import make
+
 Button = QMessageBox.StandardButton
 
 
@@ -22,7 +24,7 @@ def show_once(dialog: QDialog, *, modal: bool) -> None:
 
 
 def ask_fields(parent: QWidget, title: str, fields: dict[str, QWidget], first: QWidget | None = None) -> bool:
-    dialog = QDialog(parent, windowTitle=title, minimumWidth=340)
+    dialog = make(QDialog, parent, windowTitle=title, minimumWidth=340)
     form = QFormLayout(dialog)
     for label, field in fields.items():
         form.addRow(label, field)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -14,6 +15,7 @@ from ...engine.tables.options import Role
 from ..class_box import ClassBox
 from ..editing import KEYED_CLASSES, labeled_as
 from ..plots.portrait import PortraitPlot
+from ..qt import make
 from ..state import Session
 from ..theme import plain_label
 from ..widgets import class_icon, column, row
@@ -24,7 +26,8 @@ MOST_CELLS = 300
 
 class SpotCheck(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Spot check")
+        super().__init__(parent)
+        self.setWindowTitle("Spot check")
         assert session.result is not None
         self._session, self._run = session, session.result.number
         self.rows = np.random.default_rng().permutation(np.flatnonzero(session.outcome.inferred))[:ROWS]
@@ -37,7 +40,7 @@ class SpotCheck(QDialog):
         self.heading = plain_label(bold=True, scale=1.15)
         self._portrait = PortraitPlot(session)
         self._portrait.recognize()
-        self.cells = QTreeWidget(accessibleName="The row's cells", rootIsDecorated=False)
+        self.cells = make(QTreeWidget, accessibleName="The row's cells", rootIsDecorated=False)
         self.cells.setHeaderLabels(["Column", "Value"])
         self.cells.setColumnWidth(0, 220)
         self.cells.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -46,7 +49,7 @@ class SpotCheck(QDialog):
         self.class_buttons = []
         for place, code in enumerate(session.labeling.listed[:KEYED_CLASSES]):
             name = session.labeling.names[code]
-            button = self._button(f"{place + 1}  {name[:20].replace('&', '&&')}", lambda name=name: self._answer(name))
+            button = self._button(f"{place + 1}  {name[:20].replace('&', '&&')}", partial(self._answer, name))
             button.setIcon(class_icon(code))
             self.class_buttons.append(button)
             grid.addWidget(button, *divmod(place, 3))

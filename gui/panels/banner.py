@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
 
 from ...engine.problems import Notice
+from ..qt import make
 from ..state import Session
 from ..theme import ink_of, plain_label
 from ..widgets import row
@@ -20,7 +21,7 @@ class Banner(QWidget):
         self.text = plain_label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.retry_button = QPushButton("Import options…")
-        close = QToolButton(text="×", autoRaise=True, accessibleName="Dismiss the message")
+        close = make(QToolButton, text="×", autoRaise=True, accessibleName="Dismiss the message")
         close.clicked.connect(self.hide)
         self.setLayout(row((self.text, 1), self.retry_button, close))
         self.setContentsMargins(12, 5, 6, 5)

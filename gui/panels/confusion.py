@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QWidget
 
 from ...engine.verdict import Confusion
+from ..qt import make
 from ..state import Session
 from ..theme import plain_label
 from ..widgets import class_icon, column
@@ -71,7 +72,7 @@ class ConfusionPanel(QWidget):
         super().__init__()
         self._session = session
         self._model = _ConfusionModel(session)
-        self.view = QTableView(accessibleName="Confusion matrix", tabKeyNavigation=False)
+        self.view = make(QTableView, accessibleName="Confusion matrix", tabKeyNavigation=False)
         self.view.setModel(self._model)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)

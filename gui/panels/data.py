@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTre
 
 from ...engine.problems import counted
 from ..editing import KEYED_CLASSES
+from ..qt import make
 from ..state import Session
 from ..theme import caution_label, plain_label, plain_tip
 from ..widgets import action_button, class_icon, column, narrow_combo, row
@@ -27,7 +28,7 @@ class DataPanel(QWidget):
         self.label_column = narrow_combo("Label column")
         self.label_column.activated.connect(lambda place: self.label_column_chosen.emit(place - 1 if place else None))
 
-        self.classes = QTreeWidget(accessibleName="Classes", rootIsDecorated=False, uniformRowHeights=True)
+        self.classes = make(QTreeWidget, accessibleName="Classes", rootIsDecorated=False, uniformRowHeights=True)
         self.classes.setHeaderLabels(["Class", "Key", "Labels", "Inferred"])
         header = self.classes.header()
         header.setStretchLastSection(False)
@@ -36,7 +37,7 @@ class DataPanel(QWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.classes.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.classes.customContextMenuRequested.connect(self._show_class_menu)
-        class_button = QToolButton(text="Edit classes  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        class_button = make(QToolButton, text="Edit classes  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         class_button.setMenu(class_menu)
 
         self.notices = plain_label(muted=True, scale=0.92)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QModelIndex, QStringListModel
 from PySide6.QtWidgets import QListView, QWidget
 
+from ..qt import make
 from ..state import Session
 from ..theme import plain_label
 from ..widgets import column
@@ -13,7 +14,7 @@ class EditLog(QWidget):
         super().__init__()
         self._session = session
         self._model = QStringListModel(self)
-        self.view = QListView(accessibleName="Edit log", uniformItemSizes=True)
+        self.view = make(QListView, accessibleName="Edit log", uniformItemSizes=True)
         self.view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.view.setModel(self._model)
         self.view.clicked.connect(self._select)

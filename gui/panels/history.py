@@ -8,6 +8,7 @@ from ...engine.report import settings_in_words
 from ...engine.result import Result
 from ...engine.verdict import percent, span
 from ..activity import Activity
+from ..qt import make
 from ..state import KEPT_RUNS, Session
 from ..theme import plain_label
 from ..widgets import column, row
@@ -20,12 +21,12 @@ class HistoryPanel(QWidget):
         super().__init__()
         self._session, self._activity = session, activity
         self._listed: object = None
-        self.runs = QTreeWidget(accessibleName="Runs", rootIsDecorated=False)
+        self.runs = make(QTreeWidget, accessibleName="Runs", rootIsDecorated=False)
         self.runs.setHeaderLabels(HEADERS)
         self.runs.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.runs.itemActivated.connect(self._restore)
         self.runs.currentItemChanged.connect(self._enable)
-        self.restore_button = QPushButton("Restore this run", enabled=False)
+        self.restore_button = make(QPushButton, "Restore this run", enabled=False)
         self.restore_button.clicked.connect(self._restore)
         hint = f"The last {KEPT_RUNS} runs. Restoring one brings back its results and settings; your edits stay."
         self.setLayout(

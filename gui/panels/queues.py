@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHeaderView, QPushButto
 from ...engine.arrays import UNLABELED, no_rows
 from ...engine.standing import Queue
 from ..describe import row_summary
+from ..qt import make
 from ..row_view import RowView
 from ..state import Session
 from ..theme import plain_label, restyle_font
@@ -57,9 +58,9 @@ class QueuePanel(QWidget):
         super().__init__()
         self._session = session
         self.buttons: dict[Queue, QPushButton] = {}
-        group, grid = QButtonGroup(self), QGridLayout(spacing=2)
+        group, grid = QButtonGroup(self), make(QGridLayout, spacing=2)
         for place, (queue, (_, explanation, _)) in enumerate(WORDS.items()):
-            self.buttons[queue] = button = QPushButton(checkable=True, toolTip=explanation, minimumWidth=60)
+            self.buttons[queue] = button = make(QPushButton, checkable=True, toolTip=explanation, minimumWidth=60)
             restyle_font(button, scale=0.92)
             button.clicked.connect(lambda _=False, queue=queue: self._choose(queue))
             group.addButton(button)
@@ -76,7 +77,7 @@ class QueuePanel(QWidget):
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.empty = plain_label(muted=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = QStackedWidget(minimumHeight=66)
+        self._pages = make(QStackedWidget, minimumHeight=66)
         self._pages.addWidget(self.view)
         self._pages.addWidget(self.empty)
         self.explanation = plain_label(muted=True, scale=0.92)

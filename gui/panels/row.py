@@ -65,7 +65,7 @@ class RowPanel(QWidget):
 
     def _tally(self) -> str:
         counts = np.bincount(self._session.outcome.label[self._session.selection] + 1, minlength=1)
-        lines = [f"{self._class(code)}: {counts[code + 1]:,}" for code in np.flatnonzero(counts[1:])]
+        lines = [f"{self._class(code)}: {counts[code + 1]:,}" for code in np.flatnonzero(counts[1:]).tolist()]
         return "<br>".join([*lines, f"No label: {counts[0]:,}"] if counts[0] else lines)
 
     def _origin(self, row: int) -> str:
@@ -80,10 +80,8 @@ class RowPanel(QWidget):
     def _neighbors(self, row: int) -> str:
         session = self._session
         nearest = explain.nearest_labeled(session.source.geometry.points, np.flatnonzero(session.outcome.own), row)
-        links = (
-            f'<a href="{other}">{escape(session.dataset.row_name(other))}</a> {self._class(session.outcome.label[other])}'
-            for other in nearest
-        )
+        name, label = session.dataset.row_name, session.outcome.label
+        links = (f'<a href="{other}">{escape(name(other))}</a> {self._class(label[other])}' for other in nearest)
         return f"<b>Nearest labeled rows</b><br>{'<br>'.join(links)}" if len(nearest) else ""
 
     def _votes(self, row: int, found: Findings) -> str:

@@ -9,6 +9,7 @@ from ...engine.arrays import UNLABELED
 from ...engine.budget import Budget
 from ...engine.problems import counted
 from ..activity import Activity
+from ..qt import make
 from ..state import Session
 from ..theme import plain_label
 from ..widgets import column, holding, make_primary, narrow_combo, row
@@ -28,13 +29,13 @@ class RunBar(QWidget):
         self.purpose.addItems(list(CHOICES))
         self.purpose.setToolTip("A trial hides most labels, infers them again and scores the result against them.")
         self.purpose.activated.connect(lambda: self._set_trial(CHOICES[self.purpose.currentText()]))
-        self.amount = QSpinBox(minimum=1, accessibleName="Labels that the trial keeps")
+        self.amount = make(QSpinBox, minimum=1, accessibleName="Labels that the trial keeps")
         self.amount.valueChanged.connect(lambda amount: self._set_trial(Budget(amount, bool(self.amount.suffix()))))
         self._choice = holding(column(plain_label("Every row has a label."), row((self.purpose, 1), self.amount)))
 
-        self.button = QPushButton(minimumHeight=36)
+        self.button = make(QPushButton, minimumHeight=36)
         self.button.clicked.connect(lambda: (stop if activity.busy else run).trigger())
-        self.progress = QProgressBar(textVisible=False, maximumHeight=6, accessibleName="Progress")
+        self.progress = make(QProgressBar, textVisible=False, maximumHeight=6, accessibleName="Progress")
         self.status = plain_label(muted=True, scale=0.92)
         self.status.setMinimumWidth(1)
         self.status.setWordWrap(False)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from ...engine.catalog import CLASSIFIERS, METHODS
 from ...engine.settings import PARAMETERS, Parameter, Settings
+from ..qt import make
 from ..state import Session
 from ..theme import plain_label
 from ..widgets import column, holding, narrow_combo, row, scrolling
@@ -39,7 +40,7 @@ class SettingsPanel(QWidget):
         self.hints = {name: plain_label(muted=True, scale=0.92) for name in ("method", *MAIN_NUMBERS, "classifiers")}
         self.hints["method"].setAlignment(Qt.AlignmentFlag.AlignTop)
 
-        numbers = QGridLayout(verticalSpacing=2, horizontalSpacing=6)
+        numbers = make(QGridLayout, verticalSpacing=2, horizontalSpacing=6)
         for place, name in enumerate(MAIN_NUMBERS):
             self.editors[name].setFixedWidth(62)
             numbers.addWidget(plain_label(PARAMETERS[name].title, bold=True), place, 0)
@@ -48,13 +49,13 @@ class SettingsPanel(QWidget):
         numbers.setColumnStretch(2, 1)
 
         self.classifiers: dict[str, QCheckBox] = {}
-        boxes = QGridLayout(verticalSpacing=0, horizontalSpacing=4)
+        boxes = make(QGridLayout, verticalSpacing=0, horizontalSpacing=4)
         for place, (name, entry) in enumerate(CLASSIFIERS.items()):
-            self.classifiers[name] = box = QCheckBox(entry.title, toolTip=entry.summary)
+            self.classifiers[name] = box = make(QCheckBox, entry.title, toolTip=entry.summary)
             box.clicked.connect(self._choose_classifiers)
             boxes.addWidget(box, *divmod(place, 2))
 
-        self.more_button = QToolButton(text="More settings", checkable=True, autoRaise=True)
+        self.more_button = make(QToolButton, text="More settings", checkable=True, autoRaise=True)
         self.more_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more_button.toggled.connect(self._point_arrow)
         self._point_arrow(False)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QPushBu
 
 from ...engine.project.recovery import Leftover
 from ...engine.samples import SAMPLES, Sample
+from ..qt import make
 from ..theme import plain_label, plain_tip
 from ..widgets import action_button, column, holding, row
 
@@ -52,7 +53,7 @@ class Welcome(QWidget):
         samples.setColumnStretch(1, 1)
         samples.setHorizontalSpacing(12)
 
-        self.recent = QListWidget(accessibleName="Recent files", maximumHeight=112)
+        self.recent = make(QListWidget, accessibleName="Recent files", maximumHeight=112)
         self.recent.itemClicked.connect(self._choose_recent)
         self.recent.itemActivated.connect(self._choose_recent)
         self._recent_box = holding(column(plain_label("Recent files", bold=True), self.recent))
@@ -86,7 +87,7 @@ class Welcome(QWidget):
         self.file_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
 
     def _sample_button(self, sample: Sample) -> QPushButton:
-        button = QPushButton(sample.title, minimumWidth=130)
+        button = make(QPushButton, sample.title, minimumWidth=130)
         button.clicked.connect(lambda: self.sample_chosen.emit(sample))
         return button
 

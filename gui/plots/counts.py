@@ -39,10 +39,10 @@ class CountsPlot(Figure):
         step = -(-len(added) // MOST_BARS)
         shown = numbers[::-step]
         tops = added.cumsum(axis=1)
-        codes = np.flatnonzero(added[-1])
+        codes = np.flatnonzero(added[-1]).tolist()
         for code in codes:
-            heights, color = added[shown, code], class_color(code)
-            bars = pg.BarGraphItem(x=shown, y1=tops[shown, code], height=heights, width=0.8 * step, brush=color)
+            heights, fill = added[shown, code], class_color(code)
+            bars = pg.BarGraphItem(x=shown, y1=tops[shown, code], height=heights, width=0.8 * step, brush=fill)
             bars.setOpts(pen=pg.mkPen(None))
             self.plot.addItem(bars)
         keys = []

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
+from ..qt import make
 from ..theme import LIGHT, Ink, ink_of, plain_label
 from . import saving
 from .legend import Key, Legend
@@ -147,7 +148,7 @@ class Figure(QWidget):
             axis.setStyle(tickFont=self.small_font, maxTickLevel=1, maxTextLevel=1)
 
     def _save_button(self) -> QToolButton:
-        button = QToolButton(text="Save", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        button = make(QToolButton, text="Save", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setAccessibleName(f"Copy or save: {self.title.text()}")
         menu = QMenu(button)
         menu.addAction("Copy picture", lambda: QApplication.clipboard().setImage(saving.to_image(self)))

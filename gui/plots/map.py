@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QToolButton, QToolTip
 from ...engine.arrays import Floats, Ints, no_rows
 from ...engine.outcome import Flag, Source
 from ..describe import row_summary
+from ..qt import make
 from ..state import Session
 from ..theme import DISTINCT_COLORS, class_color, plain_tip
 from .figure import Figure
@@ -53,10 +54,12 @@ class MapPlot(Figure):
         self.axes.waiting.connect(self._wait)
         self.axes.ready.connect(self._set_points)
         self.body.insertWidget(1, self.axes)
-        self.lasso_button = QToolButton(text="Lasso", checkable=True, autoRaise=True)
+        self.lasso_button = make(QToolButton, text="Lasso", checkable=True, autoRaise=True)
         self.lasso_button.setToolTip("Drag around rows to select them. Holding Shift does the same.")
         self.lasso_button.toggled.connect(lambda on: setattr(self.lasso_view, "lasso_on", on))
-        fit = QToolButton(text="Fit", autoRaise=True, toolTip="Show all rows. The wheel zooms, and dragging pans.")
+        fit = make(
+            QToolButton, text="Fit", autoRaise=True, toolTip="Show all rows. The wheel zooms, and dragging pans."
+        )
         fit.clicked.connect(self._fit)
         for place, control in enumerate((self.axes.kind, self.lasso_button, fit)):
             self.header.insertWidget(2 + place, control)

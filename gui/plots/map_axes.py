@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from ...engine.arrays import Floats
 from ..jobs import Job
+from ..qt import make
 from ..state import Session
 from ..widgets import narrow_combo
 
@@ -24,7 +25,7 @@ class MapAxes(QWidget):
         super().__init__()
         self._session = session
         self._job: Job | None = None
-        self.kind = QComboBox(accessibleName="Kind of map")
+        self.kind = make(QComboBox, accessibleName="Kind of map")
         self.kind.setToolTip("Overview keeps large distances. Clusters (t-SNE) keeps similar rows together.")
         self.across, self.up = narrow_combo("Column across"), narrow_combo("Column up")
         layout = QHBoxLayout(self)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QToolButton
 
 from ...engine.arrays import Floats
 from ...engine.explain import Portrait, portrait_of
+from ..qt import make
 from ..state import Session
 from .figure import Figure
 from .legend import Key
@@ -27,7 +28,9 @@ class PortraitPlot(Figure):
         self._color = QColor()
         self._turned = False
         self.view.setFixedHeight(135)
-        self.turn_button = QToolButton(text="Flip", autoRaise=True, toolTip="For pictures stored column by column")
+        self.turn_button = make(
+            QToolButton, text="Flip", autoRaise=True, toolTip="For pictures stored column by column"
+        )
         self.turn_button.clicked.connect(self._turn)
         self.header.insertWidget(2, self.turn_button)
         self.hide()
