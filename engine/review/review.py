@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import cached_property
 
 from ..arrays import Floats, Ints
+from ..methods.auto import find_suspects
 from ..methods.contract import Fit, HeldOut, Task
 from ..trust import Estimate, Suspects
 from .asking import next_rows
 from .calibration import Calibration
 from .estimate import estimate_accuracy
 from .familiarity import Familiarity
-from .suspects import find_suspects
 
 
 class Review:
@@ -37,7 +37,7 @@ class Review:
 
     @cached_property
     def suspects(self) -> Suspects:
-        return find_suspects(self._task, self._fit.held_out)
+        return find_suspects(self._task, self._fit)
 
     @cached_property
     def unfamiliarity(self) -> Floats:
@@ -57,7 +57,7 @@ class Review:
         return self._get_held_out()
 
     @cached_property
-    def _calibration(self) -> "Calibration":
+    def _calibration(self) -> Calibration:
         return Calibration.fit(self._held_out, self._task.given)
 
     @cached_property

@@ -1,5 +1,6 @@
 """`auto`: many models, weighed by how well they predict hidden labels, then self-training where it holds up."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -8,65 +9,106 @@ from ...arrays import UNLABELED, Floats, Ints
 from ...events import VOTE
 from ...learners import favoring
 from ...learners.base import softmax
+from ...trust import Suspects
 from ..contract import Fit, HeldOut, Step, Steps, Task
+from ..growth import ALL_LABELED
 from .algebra import one_hot
 from .blend import Blend
-from .growth import ROUNDS, Growth
+from .growth import Growth
 from .lessons import NEVER, Lessons
-from .members import Member, classifier_member, ridge_members, tree_member
+from .members import Member, classifier_member, own_members
 from .model import Model
-from .spaces import spaces_of
+from .screening import screen, without
+from .spaces import Rows, spaces_of
+
+# Among more labels than this, a wrong one is outvoted by its neighbors, and no refit is needed to contain it.
+REFIT_LABELS = 500
+
+GREW = "The labels were spread for {rounds} rounds, after which more self-training changes little."
+NOT_SUPPORTED = "No rows were added, because learning from them made your own labels harder to predict."
+TOO_FEW_FREE = "No rows were added, because nearly every row already has a label."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScreenedFit(Fit):
+    """A fit that found the suspect labels on its way."""
+
+    suspects: Suspects
 
 
 def fit(task: Task) -> Steps:
-    spaces, lessons = spaces_of(task.geometry, task.cancel), Lessons.of(task)
-    members = [classifier_member(name, lessons, task.settings) for name in task.settings.classifiers]
-    members += [tree_member(lessons, task.settings.seed), *ridge_members(lessons, spaces)]
+    run = _Run(task)
+    baseline, model = run.models()
+    yield run.step(baseline, task.given, 0.6)
+    yield run.step(model, task.given, 0.65)
+    if not len(run.free):
+        return run.finish(model, baseline, task.given, TOO_FEW_FREE if len(task.unlabeled) else ALL_LABELED)
+    growth = Growth(task, run.lessons, model, run.free_rows, run.free)
+    for number in range(1, growth.rounds + 1):
+        admitted = growth.advance()
+        if growth.supported or number == growth.rounds:
+            yield run.step(growth.model, growth.known, 0.65 + 0.25 * number / growth.rounds, **vars(admitted))
+    if not growth.supported:
+        return run.finish(growth.model, baseline, task.given, NOT_SUPPORTED)
+    ended = GREW.format(rounds=growth.rounds) if (growth.known == UNLABELED).any() else ALL_LABELED
+    return run.finish(growth.model, baseline, growth.known, ended, growth.u)
 
-    def blended(chosen: list[Member]) -> Model:
-        blend = Blend(chosen, lessons)
-        return Model(blend, blend.held, spaces.compact)
 
-    def step(model: Model, known: Ints, progress: float, **admitted: Ints) -> Step:
-        held_out = model.held_out(lessons) if lessons.folds else None
-        return Step(
-            partial(_predict, task, model, known), progress, weights=model.weights, held_out=held_out, **admitted
+def find_suspects(task: Task, fit: Fit) -> Suspects:
+    """The given labels that look wrong, whichever method made `fit`."""
+    return fit.suspects if isinstance(fit, ScreenedFit) else _Run(task).suspects
+
+
+class _Run:
+    """What the rounds share. `free` are the unlabeled rows of the sample."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._spaces = task, spaces_of(task.geometry, task.cancel)
+        self.free_rows = self._spaces.rows[task.given[self._spaces.rows] == UNLABELED]
+        self.free = Rows(task.geometry.points[self.free_rows])
+        lessons = Lessons.of(task)
+        self._members = own_members(lessons, self._spaces, task.settings.seed)
+        self.suspects = screen(task, lessons, self._spaces, self._members, self.free)
+        self.lessons = without(lessons, self.suspects.flagged[task.labeled])
+
+    def models(self) -> tuple[Model, Model]:
+        """The supervised baseline, and the blend of all members."""
+        lessons, settings = self.lessons, self._task.settings
+        if not lessons.trusted.all() and len(lessons.labels) <= REFIT_LABELS:
+            self._members = own_members(lessons, self._spaces, settings.seed)
+        members = [*(classifier_member(name, lessons, settings) for name in settings.classifiers), *self._members]
+        return self._blended([member for member in members if member.supervised]), self._blended(members)
+
+    def step(self, model: Model, known: Ints, progress: float, **admitted: Ints) -> Step:
+        held_out = model.held_out(self.lessons) if self.lessons.folds else None
+        predict = partial(self._predict, model, known)
+        return Step(predict, progress, weights=model.weights, held_out=held_out, **admitted)
+
+    def finish(self, model: Model, baseline: Model, known: Ints, ended: str, u: Floats | None = None) -> Fit:
+        task, hidden = self._task, self.lessons.fold != NEVER
+        proba = np.empty((len(known), task.n_classes), dtype=np.float32)
+        proba[task.labeled] = one_hot(self.lessons.labels, task.n_classes)
+        proba[task.unlabeled], classes = model.ballot(task.geometry.points, task.unlabeled)
+        labels = np.where(known == UNLABELED, proba.argmax(axis=1), known)
+        votes = {name: np.full(len(known), UNLABELED, dtype=np.int16) for name in classes}
+        for name, values in classes.items():
+            votes[name][task.unlabeled] = values
+        held_out = HeldOut(task.labeled[hidden], softmax(model.held[hidden]), baseline.held[hidden].argmax(axis=1))
+        return ScreenedFit(
+            labels=labels,
+            proba=favoring(proba, labels),
+            predict_proba=model.predict_proba,
+            votes=votes,
+            ended=ended,
+            cut_edge=u,
+            held_out=held_out if hidden.any() else None,
+            suspects=self.suspects,
         )
 
-    baseline = blended([member for member in members if member.supervised])
-    yield step(baseline, task.given, 0.5)
-    model = blended(members)
-    yield step(model, task.given, 0.6)
-    if not len(task.unlabeled):
-        return _finish(task, lessons, model, baseline, task.given, None, "Every row has a label.")
-    growth = Growth(task, spaces, lessons, model)
-    if not growth.supported:
-        ended = "No rows were added, because learning from them made your hidden labels harder to predict."
-        return _finish(task, lessons, model, baseline, task.given, None, ended)
-    for number in range(ROUNDS):
-        admitted = growth.advance(number)
-        yield step(growth.model, growth.known, 0.6 + 0.3 * (number + 1) / ROUNDS, **vars(admitted))
-    ended = f"Growth ended after {ROUNDS} rounds, by which time it has nothing more to teach the models."
-    return _finish(task, lessons, growth.model, baseline, growth.known, growth.u, ended)
+    def _blended(self, members: list[Member]) -> Model:
+        blend = Blend(members, self.lessons)
+        return Model(blend, blend.held, self._spaces.compact)
 
-
-def _predict(task: Task, model: Model, known: Ints, rows: Ints) -> dict[str, Ints]:
-    proba, votes = model.ballot(task.geometry.points, rows, everyone=True)
-    return {**votes, VOTE: np.where(known[rows] == UNLABELED, proba.argmax(axis=1), known[rows])}
-
-
-def _finish(
-    task: Task, lessons: Lessons, model: Model, baseline: Model, known: Ints, u: Floats | None, ended: str
-) -> Fit:
-    proba = np.empty((len(known), task.n_classes), dtype=np.float32)
-    proba[task.labeled] = one_hot(lessons.labels, task.n_classes)
-    proba[task.unlabeled], classes = model.ballot(task.geometry.points, task.unlabeled)
-    labels = np.where(known == UNLABELED, proba.argmax(axis=1), known)
-    votes = {name: np.full(len(known), UNLABELED, dtype=np.int16) for name in classes}
-    for name, values in classes.items():
-        votes[name][task.unlabeled] = values
-    hidden = lessons.fold != NEVER
-    held_out = HeldOut(task.labeled[hidden], softmax(model.held[hidden]), baseline.held[hidden].argmax(axis=1))
-    return Fit(
-        labels, favoring(proba, labels), model.predict_proba, votes, ended, u, held_out if hidden.any() else None
-    )
+    def _predict(self, model: Model, known: Ints, rows: Ints) -> dict[str, Ints]:
+        proba, votes = model.ballot(self._task.geometry.points, rows, everyone=True)
+        return {**votes, VOTE: np.where(known[rows] == UNLABELED, proba.argmax(axis=1), known[rows])}

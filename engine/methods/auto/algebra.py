@@ -10,16 +10,23 @@ DIRECT = 96
 
 
 def inverse(matrix: Floats, cancel: Cancel) -> Floats:
-    """Invert a positive definite matrix by halves: matrix products keep float32, free the GIL and allow a stop."""
+    """Invert a positive definite matrix."""
+    root = _inverse_root(matrix, cancel)
+    return root.T @ root
+
+
+def _inverse_root(matrix: Floats, cancel: Cancel) -> Floats:
+    """The inverse Cholesky factor, by halves: matrix products keep float32, free the GIL and allow a stop."""
     if len(matrix) <= DIRECT:
-        return np.linalg.inv(matrix)
+        return np.linalg.inv(np.linalg.cholesky(matrix))
     cancel.check()
     half = len(matrix) // 2
-    first, side = inverse(matrix[:half, :half], cancel), matrix[:half, half:]
-    solved = first @ side
-    second = inverse(matrix[half:, half:] - side.T @ solved, cancel)
-    corner = -solved @ second
-    return np.block([[first - corner @ solved.T, corner], [corner.T, second]])
+    root = np.zeros_like(matrix)
+    first = root[:half, :half] = _inverse_root(matrix[:half, :half], cancel)
+    side = matrix[half:, :half] @ first.T
+    second = root[half:, half:] = _inverse_root(matrix[half:, half:] - side @ side.T, cancel)
+    root[half:, :half] = -second @ (side @ first)
+    return root
 
 
 def one_hot(labels: Ints, n_classes: int) -> Floats:

@@ -34,7 +34,7 @@ class Blend:
             lessons.cancel.check()
             rows = evidence(lessons, view)
             scores, labels = np.array([member.held[rows] for member in members]), lessons.labels[rows]
-            self.weights[view] = weigh(scores, labels)
+            self.weights[view] = _weigh(scores, labels, np.array([member.handicap for member in members]))
             self.sharpness[view] = best_sharpness(np.tensordot(self.weights[view], scores, 1), labels)
             hidden = lessons.fold == view
             self.held[hidden] = np.tensordot(self.factors(view), [member.held[hidden] for member in members], 1)
@@ -49,11 +49,14 @@ def evidence(lessons: Lessons, view: int) -> Ints:
     return rows[:: len(rows) // EVIDENCE_ROWS + 1]
 
 
-def weigh(scores: Floats, labels: Ints) -> Floats:
-    """From members × rows × classes. With no rows, all weigh the same."""
+def agreement(scores: Floats, labels: Ints) -> Floats:
+    """Each member's correlation with the labels, from members × rows × classes. With no rows, it is zero."""
     targets = centered(one_hot(labels, scores.shape[2]))
-    sizes = np.sqrt((scores**2).sum(axis=(1, 2)) * (targets**2).sum() + TINY)
-    weights = softmax(EAGERNESS * np.sqrt(len(labels)) * (scores * targets).sum(axis=(1, 2)) / sizes)
+    return (scores * targets).sum(axis=(1, 2)) / np.sqrt((scores**2).sum(axis=(1, 2)) * (targets**2).sum() + TINY)
+
+
+def _weigh(scores: Floats, labels: Ints, handicaps: Floats) -> Floats:
+    weights = softmax(EAGERNESS * np.sqrt(len(labels)) * agreement(scores, labels) - handicaps)
     weights[weights < LIGHTEST] = 0
     return weights / weights.sum()
 

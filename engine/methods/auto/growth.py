@@ -1,106 +1,112 @@
 """Grow the labeled set among the sampled rows, after rehearsing the self-training on every fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...arrays import UNLABELED, Floats, Ints, no_rows
 from ...geometry.neighbors import nearest
+from ...learners.base import softmax
 from ..contract import Task
 from ..cut_edge import cut_edge_test
 from .blend import evidence, log_likelihood
 from .lessons import Lessons
-from .mixture import Mixture
+from .mixture import SAY, Mixture, trust_in_shares
 from .model import Model
-from .spaces import Rows, Spaces
+from .spaces import Rows
 
-ROUNDS = 4
+ROUNDS = 5
 # Self-training usually helps, so it is dropped only if it makes the hidden labels this much less likely (log).
-BENEFIT_OF_DOUBT = 1.0
+BENEFIT_OF_DOUBT = 3.0
+# The blend outjudges a row's neighbors, so they may relabel it only to a class with this much probability.
+PLAUSIBLE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Admitted:
     """One round's rows, by their number in the table."""
 
-    rows: Ints
-    labels: Ints
-    relabeled: Ints
-    rejected: Ints
+    rows: Ints = field(default_factory=no_rows)
+    labels: Ints = field(default_factory=no_rows)
+    relabeled: Ints = field(default_factory=no_rows)
+    rejected: Ints = field(default_factory=no_rows)
 
 
 class Growth:
-    """`known` holds every row's label so far, and `u` the cut-edge test's result."""
+    """`free` are the table's rows `free_rows`. `known` holds every row's label so far, and `u` the cut-edge test's.
 
-    def __init__(self, task: Task, spaces: Spaces, lessons: Lessons, model: Model) -> None:
-        self._task, self._lessons, self.model = task, lessons, model
-        self.known = task.given.copy()
+    Unless self-training is `supported` by the hidden labels, a round adds no row and only moves the class shares.
+    """
+
+    def __init__(self, task: Task, lessons: Lessons, model: Model, free_rows: Ints, free: Rows) -> None:
+        self._task, self._lessons, self._free_rows, self._free = task, lessons, free_rows, free
+        self.model, self.known = model, task.given.copy()
         self.u = np.full(len(self.known), np.nan, dtype=np.float32)
-        self._free_rows = spaces.rows[task.given[spaces.rows] == UNLABELED]
-        self._free = Rows(task.geometry.points[self._free_rows])
         self._fresh = task.labeled[lessons.trusted]
-        self._rehearsal = self._rehearse() if len(self._free) else []
-        self._mixture = self._start(lessons.folds, model.judge(self._free)[0]) if self._rehearsal else None
+        anchors = [self._anchor(view) for view in range(lessons.folds)]
+        anchor = model.judge(free)[0]
+        # Judged without the shares, which rightly cost accuracy on labels that were picked evenly.
+        self._held = self._rehearse(anchors, SAY, 0)
+        self.supported = self._merit(self._held[-1]) > self._merit(model.held) - BENEFIT_OF_DOUBT
+        say, trust = SAY * self.supported, trust_in_shares(lessons.labels, anchor)
+        if trust or not self.supported:
+            self._held = self._rehearse(anchors, say, trust)
+        self._mixture = self._start(lessons.folds, anchor, say, trust)
+        self.rounds = ROUNDS if say or trust else 0
 
-    @property
-    def supported(self) -> bool:
-        """Whether self-training held up on the hidden labels."""
-        if not self._rehearsal:
-            return False
-        rows = evidence(self._lessons, self._lessons.folds)
-        before, after = (
-            _merit(held[rows], self._lessons.labels[rows]) for held in (self.model.held, self._rehearsal[-1])
-        )
-        return after > before - BENEFIT_OF_DOUBT
-
-    def advance(self, number: int) -> Admitted:
-        assert self._mixture
-        self.model = replace(self.model, tilt=self._mixture.advance(), held=self._rehearsal[number])
-        admitted = self._admit()
+    def advance(self) -> Admitted:
+        self.model = replace(self.model, tilt=self._mixture.advance(), held=self._held.pop(0))
+        admitted = self._admit() if self.supported else Admitted()
         self.known[admitted.rows] = admitted.labels
         self._mixture.fix(np.searchsorted(self._free_rows, admitted.rows), admitted.labels)
         self._fresh = admitted.rows
         return admitted
 
-    def _start(self, view: int, anchor: Floats) -> Mixture:
+    def _start(self, view: int, anchor: Floats, say: float, trust: float) -> Mixture:
         lessons, space = self._lessons, self.model.space
         taught = lessons.taught(view)
-        return Mixture(lessons.rows.at(space)[taught], lessons.labels[taught], self._free.at(space), anchor)
+        return Mixture(lessons.rows.at(space)[taught], lessons.labels[taught], self._free.at(space), anchor, say, trust)
 
-    def _rehearse(self) -> list[Floats]:
-        """The out-of-fold logits after each round. Only the ridge members can say what a fold makes of free rows."""
-        lessons, blend = self._lessons, self.model.blend
+    def _anchor(self, view: int) -> Floats:
+        """A fold's logits for the free rows, from the ridge members, which have them at no further cost."""
+        blend = self.model.blend
         ridges = {index: member.ridge for index, member in enumerate(blend.members) if member.ridge}
+        weights = blend.weights[view, list(ridges)] + 1e-6
+        scores = [ridge.scores(self._free, slice(view, view + 1))[:, 0] for ridge in ridges.values()]
+        return np.tensordot(blend.sharpness[view] * weights / weights.sum(), scores, 1)
+
+    def _rehearse(self, anchors: list[Floats], say: float, trust: float) -> list[Floats]:
+        """The out-of-fold logits after each round."""
+        lessons = self._lessons
         held = [self.model.held.copy() for _ in range(ROUNDS)]
-        for view in range(lessons.folds):
-            lessons.cancel.check()
-            weights = blend.weights[view, list(ridges)] + 1e-6
-            factors = blend.sharpness[view] * weights / weights.sum()
-            scores = [ridge.scores(self._free, slice(view, view + 1))[:, 0] for ridge in ridges.values()]
-            mixture, hidden = self._start(view, np.tensordot(factors, scores, 1)), lessons.fold == view
+        for view, anchor in enumerate(anchors):
+            mixture, hidden = self._start(view, anchor, say, trust), lessons.fold == view
             for logits in held:
+                lessons.cancel.check()
                 logits[hidden] += mixture.advance()(lessons.rows.at(self.model.space)[hidden])
         return held
 
+    def _merit(self, held: Floats) -> float:
+        """How likely the hidden labels are, whatever the scale of their logits."""
+        rows = evidence(self._lessons, self._lessons.folds)
+        labels = self._lessons.labels[rows]
+        return max(float(log_likelihood(factor * held[rows], labels)) for factor in np.geomspace(0.25, 1.4, 6))
+
     def _admit(self) -> Admitted:
-        task, points = self._task, self._task.geometry.points
+        """The K nearest rows of the newly labeled ones, if θ of the weight agrees and they pass the test at α."""
+        task = self._task
         waiting = np.flatnonzero(self.known[self._free_rows] == UNLABELED)
-        if not len(waiting) or not len(self._fresh):
-            return Admitted(no_rows(), no_rows(), no_rows(), no_rows())
-        near = waiting[np.unique(nearest(points[self._fresh], self._free.points[waiting], task.settings.k)[1])]
+        seeds = task.geometry.points[self._fresh]
+        near = waiting[np.unique(nearest(seeds, self._free.points[waiting], task.settings.k, task.cancel)[1])]
         logits, votes = self.model.judge(self._free)
-        labels, weights = logits[near].argmax(axis=1), self.model.weights
-        agreement = sum(weights[name] * (classes[near] == labels) for name, classes in votes.items())
-        agreed = agreement >= task.settings.theta - 1e-6
-        rows, labels = self._free_rows[near[agreed]], labels[agreed]
-        if not len(rows):
-            return Admitted(no_rows(), no_rows(), no_rows(), no_rows())
-        tested = cut_edge_test(task, self.known, rows, labels)
+        labels, weights = logits.argmax(axis=1), self.model.weights
+        backing = np.sum([weights[name] * (classes == labels) for name, classes in votes.items()], axis=0)
+        near = near[backing[near] >= task.settings.theta - 1e-6]
+        if not len(near):
+            return Admitted()
+        rows = self._free_rows[near]
+        tested = cut_edge_test(task, self.known, rows, labels[near])
         self.u[rows] = tested.u
-        accepted = tested.accepted & ~tested.relabeled
-        return Admitted(rows[accepted], tested.labels[accepted], no_rows(), rows[~accepted])
-
-
-def _merit(logits: Floats, labels: Ints) -> float:
-    """How likely the labels are, whatever the scale of the logits."""
-    return max(float(log_likelihood(factor * logits, labels)) for factor in (0.35, 0.5, 0.7, 1, 1.4))
+        plausible = softmax(logits[near])[np.arange(len(near)), tested.labels] >= PLAUSIBLE
+        accepted = tested.accepted & (plausible | ~tested.relabeled)
+        return Admitted(rows[accepted], tested.labels[accepted], rows[accepted & tested.relabeled], rows[~accepted])

@@ -20,6 +20,8 @@ from .spaces import Rows, Spaces, plain
 KERNELS, GRAPHS, TREES = "Similarity", "Neighbor graph", "Random trees"
 TREE_COUNT = 100
 TREE_ROWS = 20_000
+# A base classifier starts this far behind (log weight): it is seldom best, and its bold scores count for more.
+HANDICAP = 3
 LAST_VIEW = slice(-1, None)
 
 
@@ -31,12 +33,18 @@ class Member:
     held: Floats
     scores: Callable[[Rows], Floats]
     supervised: bool = True
+    handicap: float = 0
     ridge: KernelRidge | GraphRidge | None = None
 
 
-def ridge_members(lessons: Lessons, spaces: Spaces) -> list[Member]:
+def own_members(lessons: Lessons, spaces: Spaces, seed: int) -> list[Member]:
+    """The members that take part whichever classifiers are checked."""
+    return [_tree_member(lessons, seed), *_ridge_members(lessons, spaces)]
+
+
+def _ridge_members(lessons: Lessons, spaces: Spaces) -> list[Member]:
     def member(family: str, ridge: KernelRidge | GraphRidge, supervised: bool = False) -> Member:
-        return Member(family, ridge.held, lambda rows: ridge.scores(rows, LAST_VIEW)[:, 0], supervised, ridge)
+        return Member(family, ridge.held, lambda rows: ridge.scores(rows, LAST_VIEW)[:, 0], supervised, ridge=ridge)
 
     kernels = (
         (plain, gaussian),
@@ -66,10 +74,10 @@ def classifier_member(name: str, lessons: Lessons, settings: Settings) -> Member
         hidden = lessons.fold == view
         held[hidden] = fitted(view).predict_proba(lessons.rows.points[hidden])
     whole = cache(lambda: fitted(lessons.folds))
-    return Member(name, centered(held), lambda rows: centered(whole().predict_proba(rows.points)))
+    return Member(name, centered(held), lambda rows: centered(whole().predict_proba(rows.points)), handicap=HANDICAP)
 
 
-def tree_member(lessons: Lessons, seed: int) -> Member:
+def _tree_member(lessons: Lessons, seed: int) -> Member:
     """Extremely randomized trees. Each is grown without one fold, so one forest serves every view."""
     rng, state = np.random.default_rng(seed), np.random.RandomState(seed)
     points, forests = lessons.rows.points, []

@@ -159,4 +159,4 @@ class GraphRidge:
 
     def scores(self, rows: Rows, views: slice) -> Floats:
         wanted = self._at_anchors[:, views]
-        return (rows.at(self._graph) @ wanted.reshape(len(wanted), -1)).reshape(-1, *wanted.shape[1:])
+        return (rows.at(self._graph) @ wanted.reshape(len(wanted), -1)).reshape(len(rows), *wanted.shape[1:])

@@ -64,8 +64,10 @@ class Components:
         self._axes = (factor * axes[: max(1, (sizes > 1e-4 * sizes[0]).sum())]).T
 
     def __call__(self, rows: Rows) -> Floats:
-        pieces = (rows.points[block] for block in blocks(len(rows), len(self._unit), at_least=256))
-        return np.vstack([(np.arcsinh(piece / self._unit) - self._center) @ self._axes for piece in pieces])
+        coordinates = np.empty((len(rows), self._axes.shape[1]), dtype=np.float32)
+        for block in blocks(len(rows), len(self._unit), at_least=256):
+            coordinates[block] = (np.arcsinh(rows.points[block] / self._unit) - self._center) @ self._axes
+        return coordinates
 
 
 @dataclass(frozen=True, eq=False)
