@@ -91,7 +91,7 @@ class Plan:
     methods: tuple[str, ...] = DEFAULT_METHODS
     budgets: tuple[Budget, ...] = (Budget(10, percent=True),)
     folds: int = 1
-    repeats: int = 5
+    repeats: int = 10
     settings: Settings = field(default_factory=Settings)
     separately: bool = False
     sweep: Mapping[str, tuple[float, ...]] = field(default_factory=dict)

@@ -16,7 +16,9 @@ class CheckList(QListWidget):
     """Each line has a text `key`. A click anywhere on a line toggles it. Place `heading` above the list."""
 
     def __init__(self, name: str, rows: int) -> None:
-        super().__init__(accessibleName=name, selectionMode=QListWidget.SelectionMode.NoSelection)
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._rows = rows
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # The style outlines a box in a darker window color, which would vanish on a dark list.

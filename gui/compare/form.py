@@ -21,6 +21,7 @@ from ...engine.compare.experiment import (
 )
 from ...engine.compare.presets import PRESETS, design
 from ...engine.settings import PARAMETERS, Settings
+from ..qt import make
 from ..theme import plain_label, plain_tip
 from .check_list import CheckList
 
@@ -68,29 +69,31 @@ class ExperimentForm(QWidget):
         super().__init__()
         self._main_settings = Settings()
         self._filled_with: list[Any] = []
-        self.question = QComboBox(accessibleName="Question")
+        self.question = make(QComboBox, accessibleName="Question")
         self.question.addItems([question.title for question in QUESTIONS])
         self._summary = plain_label(muted=True, scale=0.9)
         self.methods = CheckList("Methods", rows=len(METHODS))
         for name in sorted(METHODS, key=lambda name: name != BASELINE):
             self.methods.add(f"{name}: {METHODS[name].title}", name, METHODS[name].summary)
-        self.labeled = QLineEdit(toolTip="A share (10%) or a count per class (3). Give several to try each.")
-        self.repeats = QSpinBox(minimum=1, maximum=MAX_REPEATS, toolTip="Each repeat keeps other labels.")
-        self.folds = QSpinBox(minimum=1, maximum=MAX_FOLDS, suffix=" test folds", specialValueText="the hidden labels")
+        self.labeled = make(QLineEdit, toolTip="A share (10%) or a count per class (3). Give several to try each.")
+        self.repeats = make(QSpinBox, minimum=1, maximum=MAX_REPEATS, toolTip="Each repeat keeps other labels.")
+        self.folds = make(
+            QSpinBox, minimum=1, maximum=MAX_FOLDS, suffix=" test folds", specialValueText="the hidden labels"
+        )
         self.folds.setToolTip("With two or more folds, each is held out in turn and never seen by the method.")
         self.values = {
-            name: QLineEdit(toolTip=f"{PARAMETERS[name].help} Give several, with commas, to try each.")
+            name: make(QLineEdit, toolTip=f"{PARAMETERS[name].help} Give several, with commas, to try each.")
             for name in SWEEPABLE
         }
         self.classifiers = {
-            name: QCheckBox(name, toolTip=plain_tip(f"{entry.title}. {entry.summary}"))
+            name: make(QCheckBox, name, toolTip=plain_tip(f"{entry.title}. {entry.summary}"))
             for name, entry in CLASSIFIERS.items()
         }
         self.separately = QCheckBox("Try each alone, instead of their vote")
-        self.scale = QComboBox(toolTip=PARAMETERS["scale"].help)
+        self.scale = make(QComboBox, toolTip=PARAMETERS["scale"].help)
         self.scale.addItems(PARAMETERS["scale"].choices)
-        self.seed = QSpinBox(maximum=int(PARAMETERS["seed"].high), toolTip="The same seed gives the same splits.")
-        self.more_button = QToolButton(text="K, θ, α, classifiers and more", checkable=True, autoRaise=True)
+        self.seed = make(QSpinBox, maximum=int(PARAMETERS["seed"].high), toolTip="The same seed gives the same splits.")
+        self.more_button = make(QToolButton, text="K, θ, α, classifiers and more", checkable=True, autoRaise=True)
         self.more_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more_button.toggled.connect(self._unfold)
         self._more = QWidget()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QComboBox, QSplitter, QTableView, QWidget
 
 from ...engine.compare.findings import Findings, Sheet
+from ..qt import make
 from ..theme import plain_label, plain_tip, restyle_font
 from ..widgets import column, holding, row
 from .chart_view import ChartView
@@ -129,6 +130,8 @@ class Results(QSplitter):
             chosen = self.chart_choice.currentIndex()
             self.chart_view.show_chart(charts[chosen])
             self._chart_count.setText(f" Figure {chosen + 1} of {len(charts)}" if len(charts) > 1 else "")
+        else:
+            self.chart_view.set_placeholder("No run has succeeded.")
         if sheets := self._findings.sheets:
             self._show_sheet(sheets[self.sheet_choice.currentIndex()])
 
@@ -146,7 +149,7 @@ class Results(QSplitter):
         self._note.setText(sheet.note)
 
     def _sheet_view(self) -> QTableView:
-        view = QTableView(alternatingRowColors=True, showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        view = make(QTableView, alternatingRowColors=True, showGrid=False, wordWrap=False, tabKeyNavigation=False)
         view.setAccessibleName("Results")
         view.setModel(self.model)
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -12,6 +12,7 @@ from ...engine.compare.tables import labeled_table
 from ...engine.problems import Refusal, counted
 from ...engine.samples import SAMPLES
 from ..jobs import Job
+from ..qt import make
 from ..theme import plain_label
 from ..widgets import column, row
 from .check_list import CheckList
@@ -40,7 +41,7 @@ class TablePicker(QWidget):
             self.list.add(f"{SAMPLES[name].title} (sample)", name, "A fully labeled table that comes with Fewlabel.")
         self.list.set_checked(SAMPLE_NAMES[:1])
         self.list.itemChanged.connect(self.changed)
-        self.add_button = QPushButton("Add tables…", toolTip="Files in which every row has a class.")
+        self.add_button = make(QPushButton, "Add tables…", toolTip="Files in which every row has a class.")
         self.add_button.clicked.connect(self._ask_for_files)
         self.hint = plain_label(muted=True, scale=0.9)
         self.hint.hide()

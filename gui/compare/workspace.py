@@ -13,8 +13,9 @@ from ...engine.problems import Notice, Refusal
 from ...engine.settings import Settings
 from ..dialogs.files import confirm_replace
 from ..jobs import Job
+from ..qt import make
 from ..theme import ink_of, plain_label, plain_tip, restyle_font
-from ..widgets import column, holding, row, scrolling
+from ..widgets import column, holding, make_primary, row, scrolling
 from .form import ExperimentForm
 from .results import Results
 from .table_picker import TablePicker
@@ -52,16 +53,16 @@ class CompareWorkspace(QWidget):
 
         self.tables = TablePicker()
         self.form = ExperimentForm()
-        self.progress = QProgressBar(textVisible=False, maximumHeight=8, accessibleName="Progress")
+        self.progress = make(QProgressBar, textVisible=False, maximumHeight=8, accessibleName="Progress")
         self.status = plain_label(muted=True, scale=0.9)
-        self.run_button = QPushButton("Compare", minimumHeight=38)
+        self.run_button = make(QPushButton, "Compare", minimumHeight=38)
         restyle_font(self.run_button, bold=True, scale=1.15)
         self.verdict = plain_label(scale=1.15)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message = plain_label()
         self.best_button = QPushButton("Use the best settings")
-        self.export_button = QPushButton(
-            "Export…", toolTip="Save the scores, tables, figures and a report in a folder."
+        self.export_button = make(
+            QPushButton, "Export…", toolTip="Save the scores, tables, figures and a report in a folder."
         )
         self.report_button = QPushButton("Open the report")
         self.results = Results()
@@ -82,9 +83,8 @@ class CompareWorkspace(QWidget):
         return self._job is not None
 
     def set_current(self, dataset: "Dataset | None", settings: Settings) -> None:
-        if not self.running:
-            self.tables.offer(dataset)
-            self.form.follow(settings)
+        self.tables.offer(dataset)
+        self.form.follow(settings)
 
     def stop(self) -> None:
         """The job's thread then ends the worker processes within a fraction of a second."""
@@ -141,10 +141,13 @@ class CompareWorkspace(QWidget):
     def _ended(self) -> None:
         self._job = None
         self._refresh()
+        if not self._warning and self._choices() != self._started_with:
+            self._mark_if_stale()
 
     def _refresh(self) -> None:
         findings = self._update.findings if self._update else None
         self.run_button.setText("Stop" if self.running else "Compare")
+        make_primary(self.run_button, not self.running)
         self.progress.setVisible(self.running)
         self.status.setVisible(bool(self.status.text()))
         self.tables.setEnabled(not self.running)
@@ -164,7 +167,7 @@ class CompareWorkspace(QWidget):
         return self.tables.sources(), self.form.state()
 
     def _mark_if_stale(self) -> None:
-        if not self.running and (self._warning or self._update or self.message.text() == STALE):
+        if not self.running and (self._warning or self._update):
             self._say(STALE if self._update and self._choices() != self._started_with else "")
 
     def _choose_best(self) -> None:

@@ -92,6 +92,7 @@ def test_one_click_compares_and_the_result_is_exported(qtbot, page, tmp_path, mo
 def test_a_sweep_hands_its_best_settings_to_the_main_view(qtbot, page):
     page.set_current(None, Settings(classifiers=("knn", "eknn"), knn_k=1))
     choose(page.form.question, "K and θ")
+    retype(qtbot, page.form.repeats, "3")
     retype(qtbot, page.form.values["k"], "1, 12")
     compare(qtbot, page)
     heat = page.results.chart_view.chart
