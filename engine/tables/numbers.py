@@ -22,7 +22,9 @@ _MISSING = (
     r"#(?:n/a|n/d|nv|\S+[!?]|#*)|err:\d+)"
 )
 _BELOW_LIMIT = r"(?i:(?:<|below|under) ?(?:l?lo[dq]|m?dl|ld|lq|rl|detection(?: limit)?)|b\.?d\.?l\.?|bl[dq]|bql|lo[dq])"
-_COMMON_GAPS = texts(["", "NA", "?", "N/A"])
+# IDs such as S1234, of which there may be a million, need no closer look.
+_SURELY_TEXT = r"[A-Za-z][^:]*\d.*"
+_COMMON_GAPS = texts(["", "NA", "?", "N/A", "n/a", "n.d.", "ND", "#N/A", "-"])
 
 _GROUPING = "[ '’\u00a0\u202f\u2009]"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
@@ -72,9 +74,11 @@ def read_numbers(cells: Cells, decimal: str) -> Numbers:
         # 1,234 can be read both ways. It follows the cells of its column that cannot, and failing those the table.
         decimal = _evident_mark(distinct[:: 1 + len(distinct) // 2_000]) or decimal
     bare = matches(distinct, rf"[+-]?\d+(?:[{decimal}]\d+)?{_EXPONENT}")
-    values, kinds = np.empty(len(distinct)), np.zeros(len(distinct), dtype=np.int8)
+    values, kinds = np.full(len(distinct), np.nan), np.where(bare, _Kind.NUMBER, _Kind.WORD)
     values[bare] = _cast(distinct.filter(bare), decimal)
-    values[~bare], kinds[~bare] = _read_each(distinct.filter(~bare), decimal)
+    odd = ~bare
+    odd[odd] = ~matches(distinct.filter(odd), _SURELY_TEXT)
+    values[odd], kinds[odd] = _read_each(distinct.filter(odd), decimal)
     kinds = kinds[codes]
     return Numbers(values[codes], *(np.flatnonzero(kinds == kind) for kind in (_Kind.BOUNDED, _Kind.BELOW, _Kind.WORD)))
 

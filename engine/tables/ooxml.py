@@ -34,8 +34,13 @@ def place(reference: str) -> tuple[int, int]:
 
 
 def attribute(tag: str, name: str) -> str | None:
-    found = re.search(rf"""\s{name}=["']([^"']*)""", tag)
+    found = _attribute_pattern(name).search(tag)
     return found[1] if found else None
+
+
+@cache
+def _attribute_pattern(name: str) -> re.Pattern[str]:
+    return re.compile(rf"""\s{name}=["']([^"']*)""")
 
 
 def related(archive: ZipFile, part: str, kind: str) -> dict[str, str]:

@@ -13,6 +13,7 @@ from ..problems import Cancel, Notice, Refusal
 from .cells import Cells
 from .dataset import Dataset
 from .formats import read_grid
+from .formats.encoding import encoding_notices
 from .formats.grid import Source
 from .formulas import unguarded
 from .layout import lay_out
@@ -21,7 +22,7 @@ from .names import quoted
 from .numbers import guess_decimal
 from .options import DECIMAL_MARKS, ImportOptions
 from .prepare import prepare
-from .table import FORMATS_KEPT_WHOLE, Origin, Table
+from .table import FORMATS_KEPT_WHOLE, LAYOUT, Origin, Table
 
 GUESS = ImportOptions()
 PASTED = "Pasted cells"
@@ -47,15 +48,12 @@ def reopen(dataset: Dataset, options: ImportOptions, cancel: Cancel | None = Non
     """The file is read again only if the sheet, header, separator, encoding or direction changes."""
     cancel = cancel or Cancel()
     table, origin = dataset.table, dataset.table.origin
-    layout = ("sheet", "header_row", "separator", "encoding", "transposed")
-    asked = {name: getattr(options, name) for name in layout}
-    changed = any(value not in (None, getattr(origin, name)) for name, value in asked.items())
-    guess_anew = any(value is None and getattr(origin, name) is not None for name, value in asked.items())
-    if origin.content is not None and (changed or guess_anew):
+    differing = [name for name in LAYOUT if getattr(origin, name) not in (None, getattr(options, name))]
+    if differing and origin.content is not None:
         table = _table(origin.content, table.name, table.path, options, cancel)
-    elif changed and table.path is not None and table.path.is_file():
+    elif differing and table.path is not None and table.path.is_file():
         table = open_table(table.path, options, cancel)
-    elif changed:
+    elif any(getattr(options, name) is not None for name in differing):
         raise Refusal(f"To read {table.name} another way, open the original file; it is no longer where it was.")
     elif options.decimal != origin.decimal:
         table = replace(table, origin=_with_decimal(origin, list(table.columns), options.decimal))
@@ -104,6 +102,8 @@ def _table(content: bytes, name: str, path: Path | None, options: ImportOptions,
     if origin.format == "delimited" and COLUMNS[0] in headers:
         headers = tuple(unguarded(pa.array(headers)).to_pylist())
         columns = [unguarded(column) for column in columns]
+    if origin.encoding and not options.encoding:
+        origin = replace(origin, notices=(*encoding_notices(content, origin.encoding), *origin.notices))
     if len(content) <= KEPT_BYTES or origin.format in FORMATS_KEPT_WHOLE:
         origin = replace(origin, content=content)
     return Table(name, path, headers, tuple(columns), _with_decimal(origin, columns, options.decimal))

@@ -3,6 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from ..problems import Refusal
+
+if TYPE_CHECKING:
+    from .table import Table
 
 FILE_PATTERNS = tuple(
     f"*.{extension}"
@@ -13,8 +19,30 @@ FILE_PATTERNS = tuple(
 # A space stands for any run of spaces and tabs.
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "mac-roman": "Old Mac",
+    "gb18030": "Chinese (GBK)",
+    "big5": "Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean",
+}
 NO_HEADER = 0
 NO_LABEL_COLUMN = ""
+
+
+class UnusableTable(Refusal):
+    """The cells were read, but give no dataset. With `table`, the user can see why and choose other roles."""
+
+    def __init__(self, message: str, table: "Table | None" = None) -> None:
+        super().__init__(message)
+        self.table = table
 
 
 class Role(StrEnum):

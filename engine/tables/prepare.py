@@ -11,7 +11,7 @@ from . import features, names, roles
 from .dataset import Column, Dataset, Feature
 from .labels import Labels, guess_label_column, read_labels
 from .names import listed, quoted
-from .options import NO_HEADER, NO_LABEL_COLUMN, ImportOptions, Role
+from .options import NO_HEADER, NO_LABEL_COLUMN, ImportOptions, Role, UnusableTable
 from .profile import Profile, profiles_of
 from .table import Table
 
@@ -20,6 +20,13 @@ DOUBTS = frozenset({"label-unsure", "label-measurement", "sheet-unsure", "decima
 
 
 def prepare(table: Table, options: ImportOptions, cancel: Cancel) -> Dataset:
+    try:
+        return _prepare(table, options, cancel)
+    except Refusal as refusal:
+        raise UnusableTable(str(refusal), table) from None
+
+
+def _prepare(table: Table, options: ImportOptions, cancel: Cancel) -> Dataset:
     profiles = profiles_of(table)
     for profile in profiles:
         cancel.check()
@@ -102,21 +109,10 @@ def truth_of(profiles: Sequence[Profile], columns: Sequence[Column], labels: Lab
 
 def resolved(options: ImportOptions, table: Table, label: int | None, marker: str) -> ImportOptions:
     """The options with every guess filled in, so that they open the table the same way again."""
-    origin = table.origin
     name = NO_LABEL_COLUMN if label is None else table.names[label]
     if label is not None and table.names.count(name) > 1:
         options = options.with_label(label)
-    return replace(
-        options,
-        sheet=origin.sheet,
-        header_row=origin.header_row,
-        separator=origin.separator,
-        decimal=origin.decimal,
-        encoding=origin.encoding,
-        transposed=origin.transposed,
-        unlabeled=marker,
-        label_column=name,
-    )
+    return replace(table.origin.as_options(options), unlabeled=marker, label_column=name)
 
 
 def _label_column(

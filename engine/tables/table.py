@@ -1,7 +1,7 @@
 """A table's cells as typed, and where they came from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,10 +13,12 @@ from ..problems import Notice
 from . import names
 from .cells import Cells, as_mask, is_blank
 from .numbers import read_numbers
-from .options import Role
+from .options import ImportOptions, Role
 
 # An export copies from the files of these formats, so their bytes always stay with the table.
 FORMATS_KEPT_WHOLE = ("xlsx", "workbook", "parquet")
+# The options that decide which cells make the table.
+LAYOUT = ("sheet", "header_row", "separator", "encoding", "transposed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,10 @@ class Origin:
     # Where the table lies in its sheet, counted from 0.
     sheet_rows: Ints | None = None
     first_column: int = 0
+
+    def as_options(self, options: ImportOptions) -> ImportOptions:
+        """The options with these values in place of their guesses."""
+        return replace(options, **{name: getattr(self, name) for name in (*LAYOUT, "decimal")})
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,18 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from charset_normalizer import from_bytes
-
 from ...problems import Cancel, Refusal, Stopped
 from ..cells import Cells
 from ..options import ImportOptions
 from ..table import Origin
+from .encoding import guess_encoding
 
-# What spreadsheets and instruments write. The rarer code pages only give the detector wrong answers to choose from.
-ENCODINGS = (
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"),
-)
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -32,12 +27,10 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self.options.encoding:
-            return self.options.encoding
-        best = from_bytes(self.content, cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
-        if best is None:
+        encoding = self.options.encoding or guess_encoding(self.content)
+        if encoding is None:
             raise not_text()
-        return "utf_8_sig" if best.bom and best.encoding == "utf_8" else best.encoding
+        return encoding
 
     @cached_property
     def text(self) -> str:
@@ -46,8 +39,10 @@ class Source:
         except LookupError:
             raise Refusal(f"There is no encoding named {self.encoding!r}. Try utf-8, cp1252 or gbk.") from None
         except UnicodeError:
+            if b"\0" in self.content[:10_000] and not self.options.encoding:
+                raise not_text() from None
             raise Refusal(f"The file is not {self.encoding} text. Choose another encoding.") from None
-        if text.count("\0", 0, 10_000) > min(len(text), 10_000) / 50:
+        if len(_CONTROL.findall(text, 0, 10_000)) > 2 + min(len(text), 10_000) / 25:
             raise not_text()
         return text
 

@@ -79,6 +79,7 @@ class _Sheet:
             earlier[name] if name in earlier else self._span.stop + self._new.index(name) for name in COLUMNS
         ]
         self._last = self._span.stop + len(self._new) - 1
+        self._in_order = self._targets == list(range(self._last + 1 - len(COLUMNS), self._last + 1))
         check_fits(1, self._last + 1)
         self._additions = self._added_rows()
         self._next = next(self._additions, None)
@@ -115,12 +116,23 @@ class _Sheet:
         _, elements, flagged = self._next
         self._next = next(self._additions, None)
         elements = [prefixed(element, prefix) for element in elements]
-        last = attribute(body[max(0, body.rfind(f"<{prefix}c ")) :].partition(">")[0], "r")
-        if last and ooxml.place(last)[1] < min(self._targets) and not flagged and self._row != self._header_row:
-            body += "".join(elements)
-        else:
-            body = self._merged(body, elements, flagged, prefix)
+        kept = None if flagged or self._row == self._header_row else self._before_targets(body, prefix)
+        body = self._merged(body, elements, flagged, prefix) if kept is None else kept + "".join(elements)
         return re.sub(r'\sspans="[^"]*"', "", opening) + body + closing
+
+    def _before_targets(self, body: str, prefix: str) -> str | None:
+        """The fast path: the row's own cells, if ours simply follow them and no old highlight has to go."""
+        end = len(body)
+        while self._in_order and (start := body.rfind(f"<{prefix}c ", 0, end)) >= 0:
+            tag = body[start : body.index(">", start)]
+            reference, style = attribute(tag, "r"), _style_of(tag)
+            column = ooxml.place(reference)[1] if reference else self._last + 1
+            if column > self._last or self.styles.restyled(style, highlighted=False) != style:
+                return None
+            if column < self._targets[0]:
+                return body[:end]
+            end = start
+        return None
 
     def _merged(self, body: str, elements: list[str], flagged: bool, prefix: str) -> str:
         cells, column = {}, -1
