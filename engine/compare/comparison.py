@@ -1,7 +1,7 @@
 """Carry out experiments: take the kept runs from the journal, have workers do the others, and gather the scores."""
 
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Hashable, Sequence
 from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
@@ -41,6 +41,23 @@ class Comparison:
     @property
     def finished(self) -> int:
         return sum(map(len, self.scores.values()))
+
+    def comparable_scores(self) -> dict[Cell, dict[tuple[int, int], Score]]:
+        """Without the splits that a rival has yet to run: until then, an easy split would pass for a better method."""
+        tried = {cell: set(scores) for cell, scores in self.scores.items() if scores}
+        for run in self.failures:
+            tried.get(run.cell, set()).add((run.repeat, run.fold))
+        common: dict[Hashable, set[tuple[int, int]]] = {}
+        for cell, splits in tried.items():
+            common.setdefault((cell.experiment, cell.budget), splits).intersection_update(splits)
+        return {
+            cell: {
+                split: score
+                for split, score in self.scores[cell].items()
+                if split in common[cell.experiment, cell.budget]
+            }
+            for cell in tried
+        }
 
     def work(
         self, folder: Path, cancel: Cancel, workers: int | None = None, scheduler: str | None = None

@@ -72,7 +72,7 @@ def _score_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
 def _summary_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
     means = ("runs", "accuracy", "sd", "balanced_accuracy", "macro_f1", "augmented", "augmented_accuracy", "seconds")
     tested = {"gain": "difference", "gain_low": "low", "gain_high": "high", "p": "p"}
-    for row in average(comparison.scores):
+    for row in average(comparison.comparable_scores()):
         yield {
             **_identity(row.cell),
             **{name: getattr(row, name) for name in means},

@@ -11,7 +11,7 @@ from .sheets import accuracy_sheets, failure_sheet, rank_sheet, summary_sheet
 
 
 def summarize(comparison: Comparison) -> Findings:
-    rows = average(comparison.scores)
+    rows = average(comparison.comparable_scores())
     rankings = rank(rows)
     sheets = [summary_sheet(rows), *accuracy_sheets(rows)] if rows else []
     sheets += [rank_sheet(rankings)] if rankings else []

@@ -145,6 +145,8 @@ class Results(QSplitter):
         for index, cells in enumerate(zip(sheet.headers, *sheet.rows, strict=True)):
             width = metrics.horizontalAdvance(max(cells, key=len)) + COLUMN_GAP
             self.sheet_view.setColumnWidth(index, min(width, WIDEST_COLUMN))
+            # The same classifiers on every line would only push the scores out of view.
+            self.sheet_view.setColumnHidden(index, cells[0] == "Classifier" and len(set(cells[1:])) == 1)
         bar.setValue(position)
         self._note.setText(sheet.note)
 

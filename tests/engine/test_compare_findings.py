@@ -69,6 +69,11 @@ def test_a_method_cannot_win_by_missing_the_hard_table():
     assert summarize(comparison).best.method == "supervised"
 
 
+def test_a_method_cannot_win_by_having_run_only_the_easy_split():
+    comparison = scored(by_method(supervised=[0.9, 0.5, 0.5], knn_vote=[0.8, None, None]))
+    assert "supervised is best at 90.0%" in summarize(comparison).verdict
+
+
 def test_a_sweep_gives_a_heat_map_and_its_best_settings():
     def accuracy(cell, _):
         return 0.9 - abs(cell.settings.k - 5) / 100 - cell.settings.theta / 10 if cell.variant.swept else 0.5
