@@ -54,7 +54,7 @@ class AgainstTruth:
         self._rows = task.unlabeled[truth[task.unlabeled] != UNLABELED]
         self._sample = np.random.default_rng(task.settings.seed).permutation(self._rows)[:CURVE_ROWS]
         self._baseline = no_rows()
-        self.measured_on = f"Measured on {counted(len(self._rows), 'row')} whose true class was hidden from the run"
+        self.measured_on = f"Measured on {counted(len(self._rows), 'row')} with a hidden true class"
 
     def score(self, step: Step, wanted: bool) -> Accuracies:
         if not len(self._baseline):

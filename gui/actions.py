@@ -41,7 +41,7 @@ class Actions(QObject):
         self.accept = self._action("&Accept the Suggestion", "Return", "Enter")
         self.confirm = self._action("This &Label Is Right", "Space")
         self.clear = self._action("Cl&ear the Label", "Delete", "Backspace")
-        self.label = [self._action("Label", str(place + 1)) for place in range(editing.KEYED_CLASSES)]
+        self.label = {digit: self._action("Label", digit) for digit in editing.DIGITS}
         self.add_class = self._action("&Add a Class…")
         self.rename_class = self._action("&Rename a Class…")
         self.merge_classes = self._action("&Merge Classes…")
@@ -84,7 +84,7 @@ class Actions(QObject):
 
     def give_labeling_keys(self, widgets: Iterable[QWidget]) -> None:
         """Plain keys label only where rows are shown, so that they still type and press everywhere else."""
-        keyed = [self.accept, self.confirm, self.clear, *self.label]
+        keyed = [self.accept, self.confirm, self.clear, *self.label.values()]
         for action in keyed:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         for widget in widgets:
@@ -102,7 +102,7 @@ class Actions(QObject):
             ((self.export_filtered,), idle and filtered),
             ((self.report, self.batch), finished),
             ((self.spot_check,), finished and outcome.inferred.any()),
-            ((self.copy, *self.label), len(selection)),
+            ((self.copy, *self.label.values()), len(selection)),
             ((self.accept,), (editing.suggestions(outcome, selection) != UNLABELED).any()),
             ((self.confirm,), len(editing.confirmable(session))),
             ((self.clear,), len(editing.clearable(session))),

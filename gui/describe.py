@@ -18,4 +18,4 @@ def row_summary(outcome: Outcome, row: int) -> str:
     name, confidence = outcome.classes[outcome.label[row]], outcome.confidence[row]
     if outcome.flag[row] == Flag.SUSPECT:
         return f"{name}, but looks like {outcome.classes[outcome.suggestion[row]]}"
-    return f"{name}, {percent(confidence)} sure" if confidence >= 0 else f"{name}, {Source(outcome.source[row]).word}"
+    return f"{name} ({percent(confidence) + ' sure' if confidence >= 0 else Source(outcome.source[row]).word})"

@@ -5,11 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..engine.arrays import UNLABELED, Ints
-from ..engine.edits import Edit, Kind
+from ..engine.edits import Edit, Kind, Labeling
 from ..engine.outcome import Flag, Outcome
 from .state import Session
 
-KEYED_CLASSES = 9
+DIGITS = "1234567890"
+
+
+def class_keys(labeling: Labeling) -> dict[int, str]:
+    """The digit that gives each class. A class named by a digit has that one: 3 must never mean class “2”."""
+    named = {code: labeling.names[code] for code in labeling.listed if labeling.names[code] in tuple(DIGITS)}
+    free = [digit for digit in DIGITS[:-1] if digit not in named.values()]
+    # Among numbered classes, a spare digit would read as the wrong number: the others are typed.
+    others = [code for code in labeling.listed if code not in named and not labeling.names[code].isdecimal()]
+    return named | dict(zip(others, free, strict=False))
 
 
 def labeled_as(session: Session, rows: Ints, name: str) -> Edit:
@@ -20,9 +29,9 @@ def labeled_as(session: Session, rows: Ints, name: str) -> Edit:
     return Edit(Kind.LABEL, rows, code)
 
 
-def label_by_key(session: Session, place: int) -> None:
-    if place < len(session.labeling.listed):
-        _commit(session, [Edit(Kind.LABEL, session.selection, session.labeling.listed[place])])
+def label_by_key(session: Session, digit: str) -> None:
+    keyed = [code for code, key in class_keys(session.labeling).items() if key == digit]
+    _commit(session, [Edit(Kind.LABEL, session.selection, code) for code in keyed])
 
 
 def label_by_name(session: Session, name: str) -> None:

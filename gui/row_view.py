@@ -35,6 +35,7 @@ class RowView(QTableView):
             header.setSelectionModel(QItemSelectionModel(model, self))
         self.selectionModel().selectionChanged.connect(self._publish)
         session.selected.connect(lambda: self._adopt(scroll=True))
+        session.changed.connect(self.viewport().update)
         model.modelReset.connect(lambda: self._adopt(scroll=False))
 
     def keyboardSearch(self, search: str) -> None:

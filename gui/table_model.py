@@ -150,10 +150,7 @@ class TableModel(QAbstractTableModel):
         rows = np.flatnonzero(passing if self._found is None else passing & self._found)
         if (key := self._sort_key()) is not None:
             rows = rows[np.argsort(-key[rows] if self._descending else key[rows], kind="stable")]
-        if np.array_equal(rows, self.rows):
-            # Keeps the scroll position and the cursor, which a reset would not.
-            self.dataChanged.emit(QModelIndex(), QModelIndex())
-        else:
+        if not np.array_equal(rows, self.rows):
             self.beginResetModel()
             self.rows = rows
             self.endResetModel()

@@ -64,6 +64,10 @@ def apply_theme(theme: str) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor("#8A9099"))
     QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)
+    if ink is DARK:
+        # Fusion outlines a check box in a shade of the window's color, which on dark gray cannot be seen.
+        palette.setColor(role.Base, QColor(ink.faint))
+    QApplication.setPalette(palette, "QCheckBox")
 
 
 def plain_label(text: str = "", *, muted: bool = False, bold: bool = False, scale: float = 1) -> QLabel:

@@ -100,7 +100,7 @@ class MainWindow(QMainWindow):
             commands.accept: lambda: editing.accept(session),
             commands.confirm: lambda: editing.confirm(session),
             commands.clear: lambda: editing.clear(session),
-            **{action: partial(editing.label_by_key, session, place) for place, action in enumerate(commands.label)},
+            **{action: partial(editing.label_by_key, session, key) for key, action in commands.label.items()},
             commands.add_class: lambda: classes.add_class(self, session),
             commands.rename_class: lambda: classes.rename_class(self, session, self.data.chosen_class()),
             commands.merge_classes: lambda: classes.merge_classes(self, session, self.data.chosen_class()),

@@ -9,7 +9,7 @@ from ..standing import outcome_of
 from ..verdict import batch_verdict
 from .common import say, say_notices
 from .import_options import add_import_options, import_options
-from .output import add_output_options, check_target, write_output
+from .output import add_output_options, check_output, write_output
 
 
 def add_parser(commands: Any) -> None:
@@ -24,7 +24,7 @@ def add_parser(commands: Any) -> None:
 
 
 def apply(options: argparse.Namespace) -> None:
-    check_target(options.output, options.file, options.project)
+    check_output(options, options.file, options.project)
 
     from ..project.apply import apply_project
     from ..project.storage import load_project

@@ -13,7 +13,7 @@ from ..standing import outcome_of
 from ..verdict import verdict
 from .common import add_settings, say, say_notices, settings_from
 from .import_options import add_import_options, import_options
-from .output import add_output_options, check_target, write_output
+from .output import add_output_options, check_output, check_target, write_output
 
 
 def add_parser(commands: Any) -> None:
@@ -31,7 +31,7 @@ def add_parser(commands: Any) -> None:
 
 def label(options: argparse.Namespace) -> None:
     settings, trial = settings_from(options), Budget.parse(options.trial) if options.trial else None
-    check_target(options.output, options.file)
+    check_output(options, options.file)
     if options.save_project:
         check_target(options.save_project, options.file, options.output)
 

@@ -27,6 +27,14 @@ def check_target(target: Path, *others: Path) -> None:
         raise Refusal(f"The folder {target.parent} does not exist. Create it, or choose another.")
 
 
+def check_output(options: argparse.Namespace, *inputs: Path) -> None:
+    check_target(options.output, *inputs)
+
+    from ..tables.export import check_export_path
+
+    check_export_path(options.output)
+
+
 def write_output(project: Project, outcome: Outcome, options: argparse.Namespace) -> None:
     from ..tables.export import export_table
 

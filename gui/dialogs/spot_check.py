@@ -13,7 +13,7 @@ from ...engine.edits import Kind
 from ...engine.outcome import COLUMNS
 from ...engine.tables.options import Role
 from ..class_box import ClassBox
-from ..editing import KEYED_CLASSES, labeled_as
+from ..editing import class_keys, labeled_as
 from ..plots.portrait import PortraitPlot
 from ..qt import make
 from ..state import Session
@@ -46,12 +46,13 @@ class SpotCheck(QDialog):
         self.cells.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
         grid = QGridLayout()
-        self.class_buttons = []
-        for place, code in enumerate(session.labeling.listed[:KEYED_CLASSES]):
+        self.class_buttons: dict[str, QPushButton] = {}
+        for place, (code, key) in enumerate(class_keys(session.labeling).items()):
             name = session.labeling.names[code]
-            button = self._button(f"{place + 1}  {name[:20].replace('&', '&&')}", partial(self._answer, name))
+            text = name if name == key else f"{name[:20].replace('&', '&&')} ({key})"
+            button = self._button(text, partial(self._answer, name))
             button.setIcon(class_icon(code))
-            self.class_buttons.append(button)
+            self.class_buttons[key] = button
             grid.addWidget(button, *divmod(place, 3))
         self.box = ClassBox(session, "Or type a class")
         self.box.chosen.connect(self._answer)
@@ -63,9 +64,8 @@ class SpotCheck(QDialog):
         self._show()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        place = event.key() - Qt.Key.Key_1
-        if 0 <= place < len(self.class_buttons):
-            self.class_buttons[place].click()
+        if event.text() in self.class_buttons:
+            self.class_buttons[event.text()].click()
         else:
             super().keyPressEvent(event)
 

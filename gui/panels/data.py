@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine.problems import counted
-from ..editing import KEYED_CLASSES
+from ..editing import class_keys
 from ..qt import make
 from ..state import Session
 from ..theme import caution_label, plain_label, plain_tip
@@ -91,8 +91,9 @@ class DataPanel(QWidget):
 
     def _list_classes(self, listed: list[tuple[int, str]]) -> None:
         self.classes.clear()
-        for place, (code, name) in enumerate(listed):
-            item = QTreeWidgetItem(self.classes, [name, str(place + 1) if place < KEYED_CLASSES else ""])
+        keys = class_keys(self._session.labeling)
+        for code, name in listed:
+            item = QTreeWidgetItem(self.classes, [name, keys.get(code, "")])
             item.setIcon(0, class_icon(code))
             item.setToolTip(0, plain_tip(name))
             for number_column in (1, 2, 3):

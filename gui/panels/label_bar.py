@@ -25,9 +25,7 @@ class LabelBar(QWidget):
         self.clear_button = action_button(clear, "Clear")
         self.box = ClassBox(session, "Pick or type a class")
         self.box.chosen.connect(self._label)
-        keys = plain_label(
-            "Keys: Enter accepts, Space says it is right, 1–9 label, Delete clears.", muted=True, scale=0.92
-        )
+        keys = plain_label("Enter: accept · Space: is right · 1–9: label · Del: clear", muted=True, scale=0.92)
         buttons = row((self.accept_button, 1), self.confirm_button)
         self.setLayout(column(buttons, row((self.box, 1), self.clear_button), keys, spacing=3))
         session.selected.connect(self._show)

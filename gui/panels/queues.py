@@ -26,6 +26,12 @@ WORDS = {
     Queue.CHANGED: ("Changed", "Labeled differently than in the run before.", "Nothing differs from an earlier run."),
 }
 
+QUEUE_BUTTON_STYLE = """
+QPushButton { border: 1px solid rgba(128, 128, 128, 110); border-radius: 3px; padding: 3px 2px; outline: none }
+QPushButton:hover, QPushButton:focus { background: rgba(128, 128, 128, 45) }
+QPushButton:checked { background: rgba(50, 130, 215, 70); border-color: rgb(50, 130, 215) }
+"""
+
 
 class _QueueModel(QAbstractTableModel):
     def __init__(self, session: Session) -> None:
@@ -62,6 +68,7 @@ class QueuePanel(QWidget):
         for place, (queue, (_, explanation, _)) in enumerate(WORDS.items()):
             self.buttons[queue] = button = make(QPushButton, checkable=True, toolTip=explanation, minimumWidth=60)
             restyle_font(button, scale=0.92)
+            button.setStyleSheet(QUEUE_BUTTON_STYLE)
             button.clicked.connect(lambda _=False, queue=queue: self._choose(queue))
             group.addButton(button)
             grid.addWidget(button, *divmod(place, 3))

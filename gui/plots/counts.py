@@ -49,7 +49,7 @@ class CountsPlot(Figure):
         for name, counts, color in (("Relabeled", relabeled, self.ink.text), ("Rejected", rejected, self.ink.warning)):
             if counts.any():
                 self.plot.plot(numbers, counts, pen=pg.mkPen(color, width=2), antialias=True)
-                keys.append(Key(f"{name} ({counts[-1]:,})", color))
+                keys.append(Key(name, color))
         set_round_axis(self.plot, int(numbers[-1]), padding=0.5 * step)
         self.plot.setYRange(0, 1.05 * max(tops[-1, -1], rejected.max()), padding=0)
         self.set_keys([*keys, *(Key(self._session.labeling.names[code], class_color(code), "s") for code in codes)])

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from ..qt import make
@@ -80,6 +80,9 @@ class Figure(QWidget):
             axis.enableAutoSIPrefix(False)
             axis.label.setFont(self.small_font)
             axis.setLabel(html.escape(name))
+        # pyqtgraph leaves room for a second line of tick labels, which a short plot cannot spare.
+        lines = 2 if x_name else 1.4
+        self.plot.getAxis("bottom").setHeight(lines * QFontMetrics(self.small_font).height())
 
     def set_placeholder(self, text: str) -> None:
         """Show `text` instead of the plot; with no text, show the plot."""

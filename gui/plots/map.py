@@ -107,7 +107,7 @@ class MapPlot(Figure):
         self.set_placeholder(text)
 
     def _set_points(self, points: Floats, x_name: str, y_name: str) -> None:
-        self.points = points
+        self.points = points.astype(np.float64)
         placed = np.flatnonzero(np.isfinite(points).all(axis=1))
         self._shuffled = np.random.default_rng(0).permutation(placed)
         self.set_axis_names(x_name, y_name)

@@ -1,0 +1,158 @@
+import gc
+import os
+import threading
+
+import pytest
+from PySide6.QtCore import QPointF, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from fewlabel.engine.methods import contract
+from fewlabel.gui import autosave
+from fewlabel.gui.app import make_window
+from fewlabel.gui.jobs import Job, workers_ended
+
+PATIENCE = 60_000
+
+
+class User:
+    """Drives a window with real clicks and keys, and counts them. Only the system's file dialog is stood in for."""
+
+    def __init__(self, qtbot, monkeypatch):
+        self.qtbot, self._monkeypatch = qtbot, monkeypatch
+        self.steps = 0
+        self.windows = []
+        self.start()
+
+    def start(self):
+        self.window = make_window()
+        self.windows.append(self.window)
+        self.window.resize(1366, 705)
+        self.session, self.workspace = self.window.session, self.window.workspace
+        self.activate()
+
+    def activate(self):
+        with self.qtbot.waitActive(self.window):
+            self.window.activateWindow()
+
+    def click(self, widget, position=None):
+        self.steps += 1
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, **({"pos": position} if position else {}))
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.steps += 1
+        self.qtbot.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+
+    def control(self, letter):
+        self.press(letter, Qt.KeyboardModifier.ControlModifier)
+
+    def type(self, text):
+        for letter in text:
+            self.press(letter)
+
+    def pick(self, box, text):
+        """Choose an entry of a combo box from its list."""
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        self.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+        self.activate()
+
+    def will_pick_file(self, path):
+        self.steps += 1
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+
+    def will_meet_dialog(self, deal):
+        def meet():
+            if dialog := QApplication.activeModalWidget():
+                deal(dialog)
+            else:
+                QTimer.singleShot(10, self.window, meet)
+
+        QTimer.singleShot(0, self.window, meet)
+
+    def will_answer(self, name):
+        self.will_meet_dialog(lambda box: self.click(box.button(QMessageBox.StandardButton[name])))
+
+    def wait(self):
+        """Until every job of the window has ended."""
+        self.qtbot.waitUntil(lambda: not any(job.running for job in self.window.findChildren(Job)), timeout=PATIENCE)
+
+    def open(self, path):
+        self.will_pick_file(path)
+        self.control("o")
+        self.wait()
+
+    def run(self):
+        self.click(self.window.run_bar.button)
+        self.wait()
+
+    def export(self, path):
+        self.will_pick_file(path)
+        self.click(self.workspace.verdict.export_button)
+        self.wait()
+        return path
+
+    def save(self, path):
+        self.will_pick_file(path)
+        self.control("s")
+        self.wait()
+
+    def place_on_map(self, x, y):
+        plot = self.workspace.map
+        return plot.view.mapFromScene(plot.lasso_view.mapViewToScene(QPointF(x, y)))
+
+    @property
+    def message(self):
+        return self.window.banner.text.text() if self.window.banner.isVisible() else ""
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch, tmp_path):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    monkeypatch.setattr(autosave, "recovery_root", lambda: tmp_path / "recovery")
+    user = User(qtbot, monkeypatch)
+    yield user
+    for window in user.windows:
+        window.documents.may_discard = lambda: True
+        window.close()
+    assert workers_ended(PATIENCE / 1000), "a worker thread leaked"
+    for window in user.windows:
+        window.deleteLater()
+    gc.enable()
+
+
+@pytest.fixture
+def opened(user, clumps, write_table):
+    """A user with 150 rows open, in three far-apart classes with five labels each."""
+    X, user.truth, user.given = clumps()
+    user.path = write_table(X, user.given)
+    user.open(user.path)
+    return user
+
+
+@pytest.fixture
+def gate(monkeypatch, user):
+    """Lets a run make one round for each `release()`, and no more: a fit that cannot be interrupted."""
+    rounds = threading.Semaphore(0)
+
+    def gated(task):
+        steps = contract.start(task)
+        while rounds.acquire():
+            try:
+                yield next(steps)
+            except StopIteration as end:
+                return end.value
+        return None
+
+    monkeypatch.setattr("fewlabel.engine.run.start", gated)
+    yield rounds
+    rounds.release(1000)
+
+
+@pytest.fixture
+def own_home(tmp_path):
+    """An environment in which another process keeps its settings and autosaves under `tmp_path`."""
+    names = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+    return os.environ | dict.fromkeys(names, str(tmp_path / "home"))
