@@ -12,10 +12,12 @@ from .space import Geometry
 
 # Up to this many rows, all pairwise distances are kept. Above it, d_c comes from a sample of this size.
 SMALL_TABLE = 2_000
-# Most rows find a denser one among this many neighbors; only the others need a full search.
+# Above EXACT_ROWS, most rows find a denser one among this many neighbors; only the others get a full search.
 GRAPH_NEIGHBORS = 10
 # Above EXACT_ROWS, a row's density is counted among a sample of this size.
 DENSITY_SAMPLE = 10_000
+# Searching in this many parts skips nearly all the sparser rows, which are half of the work.
+TRIANGLE_PARTS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,19 +69,21 @@ def _from_search(geometry: Geometry, share: float, cancel: Cancel) -> DensityLin
     density[counted] -= 1
     order, rank = _ranking(density)
 
-    neighbors = neighbors_of(geometry, GRAPH_NEIGHBORS, cancel)[1]
-    denser = rank[neighbors] < rank[:, None]
-    links = neighbors[np.arange(len(points)), denser.argmax(axis=1)]
-    peaks = np.sort(rank[~denser.any(axis=1)])
-    links[order[peaks]] = order[_nearest_earlier(points[order], peaks, cancel)]
+    links, unlinked = np.empty_like(order), np.arange(len(points))
+    if len(points) > EXACT_ROWS:
+        neighbors = neighbors_of(geometry, GRAPH_NEIGHBORS, cancel)[1]
+        denser = rank[neighbors] < rank[:, None]
+        links = neighbors[np.arange(len(points)), denser.argmax(axis=1)]
+        unlinked = np.sort(rank[~denser.any(axis=1)])
+    links[order[unlinked]] = order[_nearest_earlier(points[order], unlinked, cancel)]
     return DensityLinks(cutoff, density, links)
 
 
 def _cutoff(squared: Floats, share: float) -> float:
     """The quantile, or the smallest distance above zero where so many rows repeat that it would be zero."""
-    pairs = squared[np.triu(np.ones(squared.shape, dtype=bool), 1)]
+    pairs = np.sqrt(squared[~np.tri(len(squared), dtype=bool)])
     apart = pairs[pairs > 0]
-    return float(max(np.quantile(np.sqrt(pairs), share), np.sqrt(apart.min()))) if len(apart) else 1.0
+    return float(max(np.quantile(pairs, share), apart.min())) if len(apart) else 1.0
 
 
 def _ranking(density: Ints) -> tuple[Ints, Ints]:
@@ -101,11 +105,12 @@ def _count_within(points: Floats, others: Floats, cutoff: float, cancel: Cancel)
 
 def _nearest_earlier(points: Floats, rows: Ints, cancel: Cancel) -> Ints:
     """For each of `rows`, ascending, the nearest row before it. Row 0 gets itself."""
-    found = np.empty_like(rows)
-    targets = Targets(points[: rows[-1] + 1].astype(np.float64))
-    for block, squared in targets.squared(points[rows]):
-        cancel.check()
-        for distances, row in zip(squared, rows[block], strict=True):
-            distances[row:] = np.inf
-        found[block] = squared.argmin(axis=1)
-    return found
+    found = []
+    for part in np.array_split(rows, min(len(rows), TRIANGLE_PARTS)):
+        earlier = points[: part[-1] + 1].astype(np.float64)
+        for block, squared in Targets(earlier).squared(points[part]):
+            cancel.check()
+            for distances, row in zip(squared, part[block], strict=True):
+                distances[row:] = np.inf
+            found.append(squared.argmin(axis=1))
+    return np.concatenate(found)

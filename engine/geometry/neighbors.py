@@ -24,8 +24,6 @@ TRAINING_ROWS_PER_CELL = 40
 SPARE = 3
 # A product's rounding is about 1e-7 of |q|², so float32 cannot rank squared distances below this share of it.
 FLOAT32_REACH = 1e-4
-# Multiplications between two looks at Stop: about a tenth of a second.
-WORK_PER_CHECK = 2**31
 
 
 def nearest(queries: Floats, references: Floats, k: int, cancel: Cancel | None = None) -> Neighbors:
@@ -92,7 +90,7 @@ class Index:
             return nearest(queries, self._references, k, self._cancel)
         distances = np.empty((len(queries), k), dtype=np.float32)
         indices = np.empty((len(queries), k), dtype=np.intp)
-        for block in self._pieces(len(queries)):
+        for block in blocks(*queries.shape):
             self._cancel.check()
             distances[block], indices[block] = self._probe(np.ascontiguousarray(queries[block], np.float32), k)
         return distances, indices
@@ -106,10 +104,6 @@ class Index:
             distances[short], indices[short] = nearest(queries[short], self._references, k, self._cancel)
         return distances, indices
 
-    def _pieces(self, count: int) -> list[slice]:
-        per_row = 8 * PROBES * int(np.sqrt(len(self._references))) * self._references.shape[1]
-        return list(blocks(count, count, at_least=max(1, WORK_PER_CHECK // per_row)))
-
     @cached_property
     def _cells(self) -> Any:
         import faiss  # Small tables never pay for this import.
@@ -122,7 +116,7 @@ class Index:
         index.cp.max_points_per_centroid = TRAINING_ROWS_PER_CELL
         index.nprobe = PROBES
         index.train(self._references)
-        for block in self._pieces(count):
+        for block in blocks(count, width):
             self._cancel.check()
             index.add(self._references[block])
         return index

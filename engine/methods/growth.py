@@ -53,6 +53,7 @@ class Pool:
         self.model: Model | None = None
         self._admitted: list[tuple[Ints, Ballot]] = []
         self._merit = np.zeros(len(task.settings.classifiers), dtype=int)
+        self._first_votes = np.full((len(self._merit), len(self.labels)), UNLABELED, dtype=np.int16)
 
     @property
     def unlabeled(self) -> Ints:
@@ -69,7 +70,10 @@ class Pool:
         return committee.trained(self.training_points, self.rows, self.labels[self.rows], len(self.task.labeled))
 
     def judge(self, rows: Ints) -> Ballot:
-        return self.committee.ballot(self.task.geometry.points[rows])
+        ballot = self.committee.ballot(self.task.geometry.points[rows])
+        if self.committee is self._first_committee:
+            self._first_votes[:, rows] = ballot.votes
+        return ballot
 
     def admit(self, rows: Ints, ballot: Ballot) -> None:
         if not len(rows):
@@ -78,10 +82,14 @@ class Pool:
         self.rows = np.concatenate([self.rows, rows])
         self._admitted.append((rows, ballot))
         if len(self._merit) > 1:
-            # Counted with the first classifiers: a refitted 1-NN would agree with all its own training rows.
-            first = self._first_committee.ballot(self.task.geometry.points[rows])
-            self._merit += (first.votes == ballot.labels).sum(axis=1)
+            self._credit(rows)
         self.committee = replace(self._teach(self.committee), merit=tuple(self._merit.tolist()))
+
+    def _credit(self, rows: Ints) -> None:
+        """Count agreement with the first classifiers: a refitted 1-NN would agree with all its own training rows."""
+        unasked = rows[self._first_votes[0, rows] == UNLABELED]
+        self._first_votes[:, unasked] = self._first_committee.ballot(self.task.geometry.points[unasked]).votes
+        self._merit += (self._first_votes[:, rows] == self.labels[rows]).sum(axis=1)
 
     def step(self, progress: float) -> Step:
         """A report of the present state, with no rows added."""
@@ -98,7 +106,7 @@ class Pool:
         labels = self.labels.copy()
         proba = np.zeros((len(labels), task.n_classes), dtype=np.float32)
         proba[task.labeled, labels[task.labeled]] = 1
-        votes = np.full((len(self._merit), len(labels)), UNLABELED, dtype=np.int16)
+        votes = np.full_like(self._first_votes, UNLABELED)
         for rows, ballot in [*self._admitted, (rest, model.ballot(task.geometry.points[rest]))]:
             labels[rows], proba[rows], votes[:, rows] = ballot.labels, ballot.proba, ballot.votes
         return Fit(
