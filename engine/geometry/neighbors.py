@@ -16,8 +16,10 @@ Neighbors = tuple[Floats, Ints]
 EXACT_ROWS = 30_000
 # Fewer queries than this are answered exactly sooner than an index is built.
 INDEX_QUERIES = 3_000
-# Cells of the index that a query looks into, and k-means steps and rows per cell that place them.
+# The index has this many cells per square root of its rows, and a query looks into the nearest PROBES of them.
+CELLS_PER_ROOT = 3
 PROBES = 16
+# A rough k-means places the cells well enough.
 TRAINING_STEPS = 5
 TRAINING_ROWS_PER_CELL = 40
 # Extra candidates, measured exactly, in case rounding misplaced the k-th.
@@ -109,7 +111,7 @@ class Index:
         import faiss  # Small tables never pay for this import.
 
         count, width = self._references.shape
-        index = faiss.IndexIVFFlat(faiss.IndexFlatL2(width), width, int(2 * np.sqrt(count)))
+        index = faiss.IndexIVFFlat(faiss.IndexFlatL2(width), width, int(CELLS_PER_ROOT * np.sqrt(count)))
         index.cp.seed = self._seed
         index.cp.niter = TRAINING_STEPS
         index.cp.min_points_per_centroid = 1

@@ -15,6 +15,9 @@ from ..settings import Settings
 # One or two labels per class is this product's normal case, not a regression target passed by mistake.
 warnings.filterwarnings("ignore", message="The number of unique classes is greater than 50%")
 
+# A given label teaches more than an inferred one, so given rows may fill a cap this many times over.
+GIVEN_ALLOWANCE = 2
+
 
 class Learner(ABC):
     """Column c of `predict_proba` is class code c, up to the largest code in training; `predict` is its argmax."""
@@ -37,7 +40,7 @@ class Learner(ABC):
         self.classes, codes = np.unique(labels, return_inverse=True)
         self.trusted = trusted
         if self.max_rows and len(codes) > self.max_rows:
-            rows = sample_rows(codes, self.max_rows, trusted, self.rng)
+            rows = self._sample(codes, self.max_rows)
             points, codes = points[rows], codes[rows]
         if len(self.classes) > 1:
             self._fit(np.asarray(points, dtype=np.float32), codes)
@@ -61,6 +64,9 @@ class Learner(ABC):
     @abstractmethod
     def _proba(self, points: Floats) -> Floats:
         """One column per code."""
+
+    def _sample(self, codes: Ints, cap: int) -> Ints:
+        return sample_rows(codes, int(np.clip(self.trusted, cap, GIVEN_ALLOWANCE * cap)), self.trusted, self.rng)
 
     def _subspaces(self, width: int) -> list[Ints]:
         """The columns of each learner in a random-subspace ensemble."""

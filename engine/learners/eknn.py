@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..geometry.distances import Targets
-from .base import Learner, sample_rows, tally
+from .base import Learner, tally
 
 # Above this, each learner keeps its own sample of the rows; between them they still see nearly all.
 ROWS_PER_LEARNER = 4_000
@@ -14,8 +14,7 @@ class SubspaceKnn(Learner):
     def _fit(self, points: Floats, codes: Ints) -> None:
         self._points, self._codes = points, codes
         self._learners = [
-            (sample_rows(codes, ROWS_PER_LEARNER, self.trusted, self.rng), columns)
-            for columns in self._subspaces(points.shape[1])
+            (self._sample(codes, ROWS_PER_LEARNER), columns) for columns in self._subspaces(points.shape[1])
         ]
 
     def _proba(self, points: Floats) -> Floats:

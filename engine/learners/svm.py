@@ -11,6 +11,8 @@ from .base import Learner, softmax
 
 # Above this many columns, one matrix product gives the kernel sooner than libsvm's own loops.
 PRECOMPUTED_COLUMNS = 50
+# The kernel of this many rows takes 200 MB.
+PRECOMPUTED_ROWS = 5_000
 # A row on the margin, between two classes, gets a probability of 0.95.
 SHARPNESS = 1.5
 
@@ -23,7 +25,7 @@ class Svm(Learner):
     def _fit(self, points: Floats, codes: Ints) -> None:
         variance = float(points.var(dtype=np.float64))
         self._gamma = 1 / (points.shape[1] * variance) if variance else 1.0
-        if points.shape[1] > PRECOMPUTED_COLUMNS:
+        if points.shape[1] > PRECOMPUTED_COLUMNS and len(points) <= PRECOMPUTED_ROWS:
             kernel = np.empty((len(points), len(points)))
             for block, squared in Targets(points).squared(points):
                 self.cancel.check()
