@@ -156,7 +156,7 @@ def leak_notices(features: Sequence[Feature], profiles: Sequence[Profile], given
         return []
     text = (
         f"{listed(found)} {'spells' if len(found) == 1 else 'spell'} out the class in the labeled rows. Unless that is "
-        "a true measurement, ignore it in the import settings, or the accuracy will look better than it is."
+        "a true measurement, set its role to ignored, or the accuracy will look better than it is."
     )
     return [Notice("spells-class", text, warning=True)]
 

@@ -30,13 +30,16 @@ class Labels:
 
 def guess_label_column(profiles: Sequence[Profile], taken: Collection[int]) -> tuple[int | None, bool]:
     """The likeliest label column, and whether the choice is a close call."""
-    own = [index for index, profile in enumerate(profiles) if not names.is_exported(profile.name)]
+    own = [
+        index for index, one in enumerate(profiles) if not (names.is_exported(one.name) or names.says_notes(one.name))
+    ]
     scores = {index: _score(profiles[index], index == own[0], index == own[-1]) for index in own if index not in taken}
     best, *others = [*sorted(scores, key=lambda index: (-scores[index], -index)), None]
     if best is None or scores[best] <= 0:
         return None, False
     runner_up = 0.0 if others[0] is None else scores[others[0]]
-    return best, scores[best] < 2 or scores[best] - runner_up < 1
+    evident = names.class_likeness(profiles[best].name) or _is_sparse(profiles[best])
+    return best, not evident or scores[best] - runner_up < 1
 
 
 def _score(profile: Profile, first: bool, last: bool) -> float:
@@ -48,7 +51,7 @@ def _score(profile: Profile, first: bool, last: bool) -> float:
         return 0
     counts = profile.tally.counts[~matches(profile.tally.values, f"{_NO_LABEL}|{_MARKER}")]
     distinct, filled = len(counts), counts.sum()
-    if names.says_notes(profile.name) or names.says_truth(profile.name) or is_date(profile):
+    if names.says_truth(profile.name) or is_date(profile):
         return 0
     if distinct > MAX_CLASSES or distinct > max(filled / 2, FEW_VALUES if named or _is_sparse(profile) else 3):
         return 0

@@ -34,6 +34,8 @@ _PARTS = re.compile(
     rf"'?([<>≤≥~]?)=?\s*([-+−–]?)[€$£¥]?\s*([0-9.,](?:{_GROUPING}?[0-9.,])*{_EXPONENT})"
     rf"(\s*(?:{_UNIT})|\s+(?:{LETTER}|°)[^\s0-9]{{0,11}}|)"
 )
+# Negative numbers as (1.5) or 1.5-.
+_ACCOUNTING = re.compile(r"\(([^()]+)\)|([0-9.,]+)-")
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -125,6 +127,8 @@ def _read(text: str, decimal: str) -> tuple[float, _Kind, str]:
     if not text.isascii() and re.search("[０-９]", text):
         # Only these: normalizing every cell would turn 10² into 102.
         text = normalize("NFKC", text)
+    if negative := _ACCOUNTING.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
     if parts := _PARTS.fullmatch(text):
         bound, sign, digits, unit = parts.groups()
         for mark in (decimal, _OTHER_MARK[decimal]):
@@ -141,7 +145,7 @@ def _read(text: str, decimal: str) -> tuple[float, _Kind, str]:
 
 def _evident_mark(cells: Cells) -> str | None:
     """The mark of most of the cells that can be read only one way."""
-    digits = pc.utf8_trim(cells, " +-−<>%")
+    digits = pc.utf8_trim(cells, " +-−<>%()")
     point, comma = (matches(digits, _WRITTEN_WITH[mark].pattern) for mark in ".,")
     return None if point.sum() == comma.sum() else "," if comma.sum() > point.sum() else "."
 

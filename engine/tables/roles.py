@@ -42,7 +42,7 @@ def guess_role(profile: Profile, declared: Role | None = None) -> Column:
         reason = EXPORTED
     elif declared == Role.IGNORED:
         reason = NOT_AN_INPUT
-    elif names.class_likeness(profile.name) > 1 and 0 < profile.counts.sum() < len(profile.cells) / 2:
+    elif names.class_likeness(profile.name) > 1 and 0 < profile.counts.sum() < 0.8 * len(profile.cells):
         reason = OTHER_LABELS
     elif profile.is_numeric:
         reason = _flat(profile) if declared == Role.NUMBER else _not_a_measurement(profile)

@@ -77,6 +77,8 @@ def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> Datase
         Feature(int(one["column"]), str(one["name"]), _texts(one["levels"]), float(one["floor"]))
         for one in decisions["features"]
     )
+    if not features or len(columns) != len(table.headers):
+        raise ValueError("the columns do not fit the table")
     for codes in (rows["given"], rows.get("truth", rows["given"])):
         if codes.min() < UNLABELED or codes.max() >= len(classes):
             raise ValueError("a class code names no class")

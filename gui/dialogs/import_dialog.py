@@ -57,6 +57,7 @@ class ImportDialog(QDialog):
         self._build()
         if dataset is not None:
             self._show_dataset(dataset)
+            self.use.setFocus()
         else:
             self._show_problem(problem)
             # The refused file may still have cells to show.

@@ -31,10 +31,10 @@ class ImportForm(QWidget):
 
         self.label_column = self._choice("&Label column", "The column that holds the classes of the labeled rows.")
         self.label_column.activated.connect(self._choose_label)
-        self.unlabeled = QLineEdit(placeholderText="nothing else")
+        self.unlabeled = QLineEdit(placeholderText="only blanks and ?")
         self.unlabeled.setToolTip("A word or number, such as NA or -1, that stands for no label.")
         self.unlabeled.textEdited.connect(lambda text: self.changed.emit("unlabeled", text.strip()))
-        self._form.addRow("&Unlabeled: blank, ? or", self.unlabeled)
+        self._form.addRow("&Unlabeled marker", self.unlabeled)
 
         self.sheet = self._choice("&Sheet", "Where in the file the table is.", "sheet")
         self.header_row = QSpinBox(minimum=NO_HEADER, maximum=9_999, specialValueText="No header")
@@ -42,6 +42,10 @@ class ImportForm(QWidget):
         self.header_row.valueChanged.connect(lambda row: self.changed.emit("header_row", row))
         self._form.addRow("&Header row", self.header_row)
         self.separator = self._choice("Se&parator", "What stands between the cells of a row.", "separator")
+        self.other_separator = QLineEdit(placeholderText="or type another character", maxLength=1)
+        self.other_separator.setAccessibleName("Another separator")
+        self.other_separator.textEdited.connect(lambda sign: self.changed.emit("separator", sign or None))
+        self._form.addRow(self.other_separator)
         self.decimal = self._choice("&Decimal mark", "Decides how to read numbers such as 1,234.", "decimal")
         self.encoding = self._choice("&Encoding", "Change it if letters look garbled in the preview.", "encoding")
         self.transposed = QCheckBox("Samples are in &columns")
@@ -76,12 +80,14 @@ class ImportForm(QWidget):
         with QSignalBlocker(self.header_row):
             self.header_row.setValue(1 if options.header_row is None else options.header_row)
         _fill(self.separator, _SEPARATORS, options.separator)
+        self.other_separator.setText("" if options.separator in _SEPARATORS else options.separator or "")
         _fill(self.decimal, _DECIMAL_MARKS, options.decimal)
         _fill(self.encoding, ENCODINGS, options.encoding and _usual_name(options.encoding))
         self.transposed.setChecked(bool(options.transposed))
         self._form.setRowVisible(self.sheet, self.sheet.count() > 1)
         for field in ("header_row", "separator", "encoding", "transposed"):
             self._form.setRowVisible(getattr(self, field), origin is None or getattr(origin, field) is not None)
+        self._form.setRowVisible(self.other_separator, self._form.isRowVisible(self.separator))
 
 
 def _fill(box: QComboBox, choices: Mapping[str, str], value: str | None) -> None:

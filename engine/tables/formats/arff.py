@@ -32,7 +32,7 @@ class _Attribute:
 
 
 def recognizes(source: Source) -> bool:
-    return any(re.match(r"(?i)@(relation|attribute)(\s|$)", line) for _, line in islice(_lines(source), 1))
+    return any(re.match(r"(?i)@(relation|attribute)(\s|$)", line) for _, line in islice(_lines(source), 3))
 
 
 def read(source: Source) -> Grid:

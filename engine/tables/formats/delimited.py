@@ -7,19 +7,23 @@ from itertools import islice
 
 import clevercsv
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from ...problems import Cancel, Notice, Refusal
-from ..cells import Cells, columns_of
+from ..cells import Cells, columns_of, matches, texts
 from ..limits import MAX_BYTES, check_shape
+from ..numbers import ANY_NUMBER
 from ..options import SEPARATORS
 from ..table import Origin
 from .grid import Grid, Source, lines_of
 
 # Titles and headers lie within this many lines; the rest of a long file goes to Arrow's reader.
 HEAD_LINES = 300
+BLOCK_CHARACTERS = 2**22
 SNIFFED_CHARACTERS = 6_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])')
+_DECIMAL_COMMA = re.compile(r"(?<=[ \t;|])-?\d+,\d+(?![^\s;|])|(?<![^\n])-?\d+,\d+(?=[ \t;|])")
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
 csv.field_size_limit(MAX_BYTES)
@@ -38,15 +42,36 @@ def read(source: Source) -> Grid:
     else:
         columns = _read_regular(text, separator, source.cancel)
         columns = columns or columns_of(_records(text, separator, notices), source.cancel)
-    origin = Origin("delimited", separator=separator, encoding=source.encoding, notices=tuple(notices[:1]))
+    notices = notices[:1]
+    if _has_row_names(text, separator):
+        names = [texts([""]), *(column[:1] for column in columns[:-1])]
+        columns = [pa.concat_arrays([name, column[1:]]) for name, column in zip(names, columns, strict=True)]
+        notices.append(Notice("row-names", "The header is one cell short, so the first column was taken as row names."))
+    origin = Origin("delimited", separator=separator, encoding=source.encoding, notices=tuple(notices))
     return Grid(columns, origin)
 
 
 def _sniff(text: str, suffix: str) -> str:
-    lines = [line.strip("\r\n ") for line in islice(lines_of(text), 60) if line.strip()]
-    sample = re.sub(" +", " ", "\n".join(lines))
-    dialect = clevercsv.Sniffer().sniff(sample[:SNIFFED_CHARACTERS], delimiters=list(SEPARATORS.values()))
+    lines = [line[:SNIFFED_CHARACTERS].strip("\r\n ") for line in islice(lines_of(text), 60) if line.strip()]
+    # The sniffer knows neither padding nor decimal commas.
+    sample = _DECIMAL_COMMA.sub("0.0", re.sub("[ \0]+", " ", "\n".join(lines))[:SNIFFED_CHARACTERS])
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(SEPARATORS.values()))
     return (dialect and dialect.delimiter) or ("\t" if suffix == ".tsv" else ",")
+
+
+def _has_row_names(text: str, separator: str) -> bool:
+    """R's write.table leaves the first column out of the header."""
+    records = map(_words, lines_of(text)) if separator == " " else _records(text, separator, [])
+    header, *rows = [*islice(records, 30)] or [[]]
+    rows = list(filter(None, rows))
+    if len(header) < 2 or len(rows) < 2 or any(len(row) != len(header) + 1 for row in rows):
+        return False
+    named = not matches(texts(header), ANY_NUMBER).any() and len({row[0] for row in rows}) == len(rows)
+    return (
+        named
+        and any(row[-1].strip() for row in rows)
+        and not any(re.fullmatch(r"-?\d*[.,]\d+", row[0]) for row in rows)
+    )
 
 
 def _words(line: str) -> list[str]:
@@ -94,31 +119,41 @@ def _with_stray_quotes(line: str, separator: str) -> list[str]:
 def _read_regular(text: str, separator: str, cancel: Cancel) -> list[Cells] | None:
     """The fast path, for a long file in which each line below the head is one row of the same length."""
     head = "".join(islice(lines_of(text), HEAD_LINES))
-    if len(head) == len(text) or head.count('"') % 2 or not separator.isascii() or _has_padded_quotes(text, separator):
+    if len(head) == len(text) or not separator.isascii() or _has_padded_quotes(text, separator):
         return None
     notices: list[Notice] = []
-    top = columns_of(_records(head, separator, notices), cancel)
-    body = memoryview(text.encode())[len(head.encode()) :]
-    line_count = text.count(head[-1], len(head)) + (text[-1] != head[-1])
-    if notices or not top:
+    blocks = [columns_of(_records(head, separator, notices), cancel)]
+    height, width, newline, start = HEAD_LINES, len(blocks[0]), head[-1], len(head)
+    if notices or not width:
         return None
-    names = [str(index) for index in range(len(top))]
-    batches, height = [], 0
+    while start < len(text):
+        cancel.check()
+        end = text.find(newline, start + max(BLOCK_CHARACTERS, len(head))) + 1 or len(text)
+        block = _regular_block(text[start:end], separator, width, newline)
+        if block is None:
+            return None
+        height, start = height + len(block[0]), end
+        check_shape(height, width)
+        blocks.append(block)
+    return [pa.concat_arrays(pieces) for pieces in zip(*blocks, strict=True)]
+
+
+def _regular_block(text: str, separator: str, width: int, newline: str) -> list[Cells] | None:
+    # Arrow would drop the quotes of a cell such as `"big" leaf`.
+    mark = re.escape(separator)
+    stray_quote = f'(?:^|[{mark}\r\n])"(?:[^"{mark}]|"")*"[^"{mark}\r\n]'
+    if '"' in text and pc.match_substring_regex(text, stray_quote).as_py():
+        return None
+    content, names = text.encode(), [str(index) for index in range(width)]
     try:
-        for batch in pyarrow.csv.open_csv(
-            pa.BufferReader(pa.py_buffer(body)),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=max(2**22, 2 * len(head))),
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        ):
-            cancel.check()
-            if not batches and '"' not in head:
-                check_shape(line_count, len(top))
-            height += len(batch)
-            check_shape(height, len(top))
-            batches.append(batch)
+        )
     except pa.ArrowInvalid:
         return None
-    if height != line_count:
-        return None
-    return [pa.concat_arrays([first, *(batch[index] for batch in batches)]) for index, first in enumerate(top)]
+    columns = [column.combine_chunks() for column in table.columns]
+    whole = len(table) == text.count(newline) + (text[-1] != newline) and newline not in columns[-1][-1].as_py()
+    return columns if whole else None

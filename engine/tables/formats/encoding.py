@@ -10,8 +10,8 @@ from ...problems import Notice
 from ..names import quoted
 from ..options import ENCODINGS
 
-# What spreadsheets commonly write. A table has too few words to tell rarer code pages from these.
-_NARROW = ["utf_8", "gb2312", "gb18030", "cp1252", "cp1251", "cp932"]
+# What spreadsheets commonly write, the likeliest first. A table has too few words to tell rarer code pages from these.
+_NARROW = ["utf_8", "gb2312", "cp1252", "cp1251", "gb18030", "cp932"]
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 # Text is hardly ever valid in these by chance, whatever the detector makes of its few words.
 _STRICT = ("utf_8", "gb2312")
@@ -21,9 +21,10 @@ _BLOCK_BYTES = 2**18
 def guess_encoding(content: bytes) -> str | None:
     wide = content.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in content[:4]
     sample = content if wide else b"\n".join(islice(_telling_lines(content), 200))
-    found = from_bytes(sample, threshold=100, cp_isolation=_WIDE if wide else _NARROW, preemptive_behaviour=False)
-    valid = [name for match in sorted(found) for name in match.could_be_from_charset]
-    name = next((name for name in (*_STRICT, *valid) if name in valid), None)
+    likely = _WIDE if wide else _NARROW
+    found = from_bytes(sample, threshold=100, cp_isolation=likely, preemptive_behaviour=False)
+    mess = {name: round(match.chaos, 2) for match in found for name in match.could_be_from_charset}
+    name = min(filter(mess.__contains__, likely), key=lambda name: -1 if name in _STRICT else mess[name], default=None)
     if name == "utf_8" and content.startswith(b"\xef\xbb\xbf"):
         return "utf_8_sig"
     return "gb18030" if name == "gb2312" else name

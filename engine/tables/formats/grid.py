@@ -42,7 +42,10 @@ class Source:
             if b"\0" in self.content[:10_000] and not self.options.encoding:
                 raise not_text() from None
             raise Refusal(f"The file is not {self.encoding} text. Choose another encoding.") from None
-        if len(_CONTROL.findall(text, 0, 10_000)) > 2 + min(len(text), 10_000) / 25:
+        # Any bytes are valid in a code page, so there, control characters give binary data away.
+        start = text[:10_000]
+        odd = start.count("\0") if self.encoding.startswith("utf") else len(_CONTROL.findall(start))
+        if odd > 2 + len(start) / 25:
             raise not_text()
         return text
 

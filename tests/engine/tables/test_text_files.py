@@ -1,0 +1,185 @@
+import csv
+import gzip
+
+import numpy as np
+import pytest
+
+from fewlabel.engine.problems import Cancel, Refusal, Stopped
+from fewlabel.engine.tables import limits, opening
+from fewlabel.engine.tables.opening import open_dataset, paste_dataset, reopen
+from fewlabel.engine.tables.options import ImportOptions, Role
+
+
+def german(value):
+    return f"{value:,.2f}".translate(str.maketrans(",.", ".,"))
+
+
+def aligned(rows):
+    return "".join(" ".join(f"{cell or '?':>10}" for cell in row) + "\n" for row in rows)
+
+
+WAYS_TO_SAVE = {
+    "plain": lambda lab: lab.rows(),
+    "semicolons": lambda lab: lab.text(lab.rows(), delimiter=";"),
+    "tabs": lambda lab: lab.text(lab.rows(), delimiter="\t"),
+    "pipes": lambda lab: lab.text(lab.rows(), delimiter="|"),
+    "aligned": lambda lab: aligned(lab.rows()),
+    "aligned with decimal commas": lambda lab: aligned(lab.rows()).replace(".", ","),
+    "old Mac line ends": lambda lab: lab.text(lab.rows(), lineterminator="\r"),
+    "all quoted": lambda lab: lab.text(lab.rows(), quoting=csv.QUOTE_ALL),
+    "spaces before quotes": lambda lab: lab.text(lab.rows(), quoting=csv.QUOTE_ALL).replace(",", ", "),
+    "German": lambda lab: lab.text(lab.rows(german), delimiter=";"),
+    "German with commas": lambda lab: lab.rows(german),
+    "French": lambda lab: lab.text(lab.rows(lambda value: german(value).replace(".", "\u202f")), delimiter=";"),
+    "thousands": lambda lab: lab.rows("{:,.2f}".format),
+    "Excel's hint": lambda lab: "sep=;\n" + lab.text(lab.rows(), delimiter=";"),
+    "title": lambda lab: [["Run of 3 May, bench 2"], [], *lab.rows()],
+    "settings above": lambda lab: [["Operator", "Bo", "Gain", "2"], ["Version", "2", "", ""], [], *lab.rows()],
+    "group names above": lambda lab: [["size", "size", "light", ""], *lab.rows()],
+    "units below": lambda lab: [lab.header, ["mm", "mg", "mV", ""], *lab.rows()[1:]],
+    "empty rows": lambda lab: [[], *lab.rows()[:9], [" "], ["", "", "", ""], *lab.rows()[9:], [], []],
+    "empty margins": lambda lab: [["", *row, "", ""] for row in lab.rows()],
+    "short rows": lambda lab: [list(filter(None, row)) for row in lab.rows()],
+    "remarks below": lambda lab: [*lab.rows(), [], ["Exported by the reader"]],
+    "joined files": lambda lab: [*lab.rows()[:20], lab.header, *lab.rows()[20:]],
+    "no header": lambda lab: lab.rows()[1:],
+    "no header but a title": lambda lab: [["Run of 3 May"], *lab.rows()[1:]],
+    "wavelengths": lambda lab: [["400", "410", "420", "Befund"], *lab.rows()[1:]],
+    "blank header": lambda lab: [["", "", "", "class"], *lab.rows()[1:]],
+    "R's row names": lambda lab: [lab.header, *([f"r{index}", *row] for index, row in enumerate(lab.rows()[1:]))],
+    "samples in columns": lambda lab: [list(column) for column in zip(*lab.rows(), strict=True)],
+    "gzip": lambda lab: gzip.compress(lab.text(lab.rows()).encode()),
+    "UTF-16": lambda lab: lab.text(lab.rows(), delimiter="\t").encode("utf-16"),
+    "byte-order mark": lambda lab: lab.text(lab.rows()).encode("utf-8-sig"),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
+def test_reads_as_the_clean_file_does(lab, way):
+    dataset = lab.open(WAYS_TO_SAVE[way](lab))
+    lab.assert_clean(dataset)
+    lab.assert_clean(open_dataset(dataset.table.path, dataset.options))
+
+
+def test_a_clean_file_needs_no_dialog_and_skipped_rows_are_stated(lab):
+    assert not lab.open(lab.rows()).doubtful
+    assert "1 row above the header in row 3" in lab.notices(lab.open(WAYS_TO_SAVE["title"](lab)))["title-rows"]
+    assert lab.open(WAYS_TO_SAVE["samples in columns"](lab)).doubtful
+
+
+def test_a_headerless_row_with_gaps_is_no_title(lab):
+    dataset = lab.open("".join(f"{value},{'ab'[row % 2] * (row > 5)}\n" for row, value in enumerate(lab.X[:, 0])))
+    np.testing.assert_allclose(dataset.X[:, 0], lab.X[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("gbk", ("健康", "枯萎")),
+        ("utf-8", ("健康", "枯萎")),
+        ("utf-8", ("29 ℃", "✅")),
+        ("utf-16", ("健康", "枯萎")),
+        ("utf-16-le", ("grün", "welk")),
+        ("cp1252", ("20 °C", "5 µg")),
+        ("cp1252", ("flétri", "grün")),
+        ("cp1251", ("больной лист", "здоровый лист")),
+    ],
+)
+def test_encodings(lab, encoding, words):
+    text = lab.text(lab.rows()).replace("healthy", words[0]).replace("wilted", words[1])
+    dataset = open_dataset(lab.save(text, encoding=encoding))
+    assert set(dataset.classes) == set(words)
+    assert ("encoding" in lab.notices(dataset)) == (not encoding.startswith("utf"))
+
+
+def test_the_user_overrules_the_encoding(lab):
+    content = lab.text(lab.rows()).replace("wilted", "żółty").encode("cp1250")
+    assert lab.open(content, encoding="cp1250").classes == ("healthy", "żółty")
+    with pytest.raises(Refusal, match="not utf-8 text"):
+        lab.open(content, encoding="utf-8")
+
+
+def test_a_mark_that_reads_both_ways_is_pointed_out(lab):
+    text = lab.text(
+        [["count", "class"], *([f"{row % 7 + 1},{row:03}", "ab"[row % 2]] for row in range(20))], delimiter="\t"
+    )
+    guessed = lab.open(text)
+    assert guessed.doubtful
+    assert guessed.X[1, 0] == 2.001
+    assert lab.open(text, decimal=".").X[1, 0] == 2001
+
+
+@pytest.mark.parametrize("odd", ['5" pot', '"unclosed', '"big" leaf', '"two\nlines"', "plain"])
+def test_a_quote_deep_in_a_long_file_swallows_no_row(lab, odd):
+    lines = ["x,class,notes", *(f"{row % 13}.5,{'ab'[row % 2]},fine" for row in range(900))]
+    lines[500] = f"1.5,a,{odd}"
+    table = lab.open("\n".join(lines)).table
+    assert table.n_rows == 900
+    assert table.cell(499, 2) == ("two\nlines" if "\n" in odd else odd)
+    assert table.cell(899, 0) == "2.5"
+
+
+def test_pasted_cells(lab):
+    dataset = paste_dataset(lab.text(lab.rows(german), delimiter="\t"))
+    lab.assert_clean(dataset)
+    assert dataset.table.path is None
+    assert reopen(dataset, ImportOptions(header_row=0)).table.n_rows == 41
+
+
+def test_roles_change_without_the_file_but_the_layout_of_a_large_one_does_not(lab, monkeypatch):
+    monkeypatch.setattr(opening, "KEPT_BYTES", 0)
+    dataset = lab.open(lab.rows())
+    assert reopen(dataset, ImportOptions(header_row=2, label_column="4")).table.n_rows == 39
+    dataset.table.path.unlink()
+    assert reopen(dataset, ImportOptions(roles={"Mass ": Role.IGNORED})).feature_names == ("length", "signal")
+    with pytest.raises(Refusal, match="original file"):
+        reopen(dataset, ImportOptions(separator=";"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf\r\n", "empty"),
+        (b",,,\n,,,\n", "empty"),
+        (b"a,b,class\n", "no rows"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "binary"),
+        (np.random.default_rng(0).bytes(3_000), "binary"),
+        (b"%PDF-1.7 ...", "PDF"),
+        (b"<html><table>", "web page"),
+        (b"PK\x03\x04 cut short", "workbook is damaged"),
+        (gzip.compress(b"a,b\n1,2\n" * 50)[:-20], "damaged gzip"),
+        (b"id,class\n" + b"".join(b"S%d,%d\n" % (row, row % 2) for row in range(30)), "no usable column"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(lab, content, cause):
+    with pytest.raises(Refusal, match=cause):
+        lab.open(content)
+
+
+def test_missing_files_and_unknown_columns(lab):
+    with pytest.raises(Refusal, match="no file"):
+        open_dataset(lab.folder / "absent.csv")
+    with pytest.raises(Refusal, match="Choose a file in it"):
+        open_dataset(lab.folder)
+    with pytest.raises(Refusal, match='nearest: "class"'):
+        lab.open(lab.rows(), label_column="clas")
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"), [("MAX_ROWS", 30), ("MAX_COLUMNS", 3), ("MAX_CELLS", 99), ("MAX_BYTES", 700)]
+)
+def test_limits_hold_for_packed_files_too(lab, monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    packed = gzip.compress(lab.text(lab.rows()).encode())
+    assert len(packed) < 700
+    with pytest.raises(Refusal, match="too large"):
+        lab.open(packed)
+
+
+def test_opening_can_be_stopped(lab):
+    cancel = Cancel()
+    cancel.set()
+    with pytest.raises(Stopped):
+        open_dataset(lab.save(lab.rows()), cancel=cancel)
