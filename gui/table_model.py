@@ -50,7 +50,7 @@ class TableModel(QAbstractTableModel):
     """Searching and sorting the user's cells take a while on large tables, so jobs do both."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(session)
         self._session = session
         self._jobs: dict[str, Job] = {}
         self._start_over()

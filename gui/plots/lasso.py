@@ -1,10 +1,10 @@
-"""A view that reports clicks, and lassos drawn with the mouse."""
+"""A view that reports lassos drawn with the mouse."""
 
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 
 from ...engine.arrays import Floats, Ints
 
@@ -14,8 +14,7 @@ MOST_CORNERS = 60
 class LassoView(pg.ViewBox):
     """Dragging pans, unless `lasso_on` is set or Shift is held."""
 
-    clicked = Signal(QPointF, bool)  # and whether Ctrl asks to add to the selection
-    lassoed = Signal(object, bool)
+    lassoed = Signal(object, bool)  # the corners, and whether they add to the selection
 
     def __init__(self) -> None:
         super().__init__(enableMenu=False)
@@ -24,11 +23,6 @@ class LassoView(pg.ViewBox):
         self._outline = pg.PlotCurveItem(pen=pg.mkPen("#888888", width=1.5, dash=[3, 2]))
         self._outline.setZValue(100)
         self.addItem(self._outline, ignoreBounds=True)
-
-    def mouseClickEvent(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            event.accept()
-            self.clicked.emit(self.mapToView(event.pos()), _adding(event))
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         if event.isStart() and (self.lasso_on or event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
@@ -43,7 +37,7 @@ class LassoView(pg.ViewBox):
         if event.isFinish():
             self._corners = []
             self._outline.clear()
-            self.lassoed.emit(corners, _adding(event))
+            self.lassoed.emit(corners, is_adding(event))
 
 
 def rows_inside(points: Floats, corners: Floats) -> Ints:
@@ -58,5 +52,5 @@ def rows_inside(points: Floats, corners: Floats) -> Ints:
     return rows[inside]
 
 
-def _adding(event: Any) -> bool:
+def is_adding(event: Any) -> bool:
     return bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)

@@ -17,7 +17,7 @@ from ..qt import make
 from ..state import Session
 from ..theme import DISTINCT_COLORS, class_color, plain_tip
 from .figure import Figure
-from .lasso import LassoView, rows_inside
+from .lasso import LassoView, is_adding, rows_inside
 from .legend import Key
 from .map_axes import MapAxes
 
@@ -67,7 +67,7 @@ class MapPlot(Figure):
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
         self._settled.timeout.connect(self.redraw)
         self.lasso_view.sigRangeChanged.connect(self._on_moved)
-        self.lasso_view.clicked.connect(lambda at, adding: self._select(self._row_near(at), adding))
+        self.view.scene().sigMouseClicked.connect(self._on_click)
         self.lasso_view.lassoed.connect(lambda corners, adding: self._select(rows_inside(self.points, corners), adding))
         self.view.scene().sigMouseMoved.connect(self._name_row)
         session.changed.connect(self.redraw)
@@ -188,17 +188,22 @@ class MapPlot(Figure):
         layer.setZValue(depth)
         layer.show()
 
-    def _row_near(self, at: QPointF) -> Ints:
+    def _row_near(self, scene_position: QPointF) -> Ints:
         if not len(self.drawn):
             return no_rows()
+        at = self.lasso_view.mapSceneToView(scene_position)
         pixels = np.hypot(*((self.points[self.drawn] - at.toTuple()) / self.lasso_view.viewPixelSize()).T)
         return self.drawn[[pixels.argmin()]] if pixels.min() <= REACH_PIXELS else no_rows()
+
+    def _on_click(self, event: Any) -> None:
+        if self.lasso_view.sceneBoundingRect().contains(event.scenePos()):
+            self._select(self._row_near(event.scenePos()), is_adding(event))
 
     def _select(self, rows: Ints, adding: bool) -> None:
         self._session.select(np.union1d(self._session.selection, rows) if adding else rows)
 
     def _name_row(self, scene_position: QPointF) -> None:
-        rows = self._row_near(self.lasso_view.mapSceneToView(scene_position))
+        rows = self._row_near(scene_position)
         tip = (
             plain_tip(f"{self._session.dataset.row_name(rows[0])}\n{row_summary(self._session.outcome, rows[0])}")
             if len(rows)

@@ -65,7 +65,7 @@ class User:
 
     def will_meet_dialog(self, deal):
         def meet():
-            if dialog := QApplication.activeModalWidget():
+            if (dialog := QApplication.activeModalWidget()) and dialog.isActiveWindow():
                 deal(dialog)
             else:
                 QTimer.singleShot(10, self.window, meet)
