@@ -1,6 +1,6 @@
 """Every setting of a run, declared once: the window's form, the command line and validation follow from here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
@@ -30,7 +30,7 @@ class Parameter:
         if kind is str:
             return self._chosen(name, value)
         if kind is tuple:
-            names = value.split(",") if isinstance(value, str) else value
+            names = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
             chosen = tuple(dict.fromkeys(self._chosen(name, one) for one in names))
             if not chosen:
                 raise Refusal(f"Choose at least one of these {name}: {', '.join(self.choices)}.")

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from .distances import blocks
 
 # A spread this far below a column's size is the rounding of a constant, not a signal.
 ROUNDING = 1e-12
+# Beyond this, a row's squared distances could overflow float32.
+FARTHEST = 1e15
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +27,19 @@ class Scaler:
         for index, column in enumerate(X.T):
             known = np.isfinite(column)
             values = column[known].astype(np.float64)
-            if not len(values) or np.ptp(values) <= ROUNDING * np.abs(values).max():
+            size = np.abs(values).max(initial=np.finfo(float).tiny)
+            # Squares of very large or very small values would leave the range of a float.
+            unit = values / size
+            if not len(values) or np.ptp(unit) <= ROUNDING:
                 continue
-            center[index] = values.mean()
+            center[index] = unit.mean() * size
             fill[index] = center[index] if known.all() else np.median(values)
-            factor[index] = 1 if kind == "none" else 1 / (values.std() if kind == "standard" else np.ptp(values))
+            factor[index] = 1 if kind == "none" else 1 / size / (unit.std() if kind == "standard" else np.ptp(unit))
         return cls(fill, center, factor)
 
     def transform(self, X: Floats) -> Floats:
         points = np.empty(X.shape, dtype=np.float32)
-        block = max(1, 2**22 // max(1, X.shape[1]))
-        for start in range(0, len(X), block):
-            rows = X[start : start + block]
-            points[start : start + block] = (np.where(np.isfinite(rows), rows, self.fill) - self.center) * self.factor
+        for block in blocks(*X.shape):
+            filled = np.where(np.isfinite(X[block]), X[block], self.fill)
+            points[block] = np.clip((filled - self.center) * self.factor, -FARTHEST, FARTHEST)
         return points

@@ -32,7 +32,7 @@ def _batches(pool: Pool) -> Batches:
     while len(rows := pool.unlabeled):
         first, second = (committee.ballot(view[rows]) for committee, view in zip(committees, views, strict=True))
         count = math.ceil(batch_size(task) / 2)
-        chosen = np.union1d(surest(first, count), surest(second, count))
+        chosen = np.union1d(surest(task, first, count), surest(task, second, count))
         ballot = _surer(first[chosen], second[chosen])
         committees = taught(committees, rows[chosen], ballot.labels)
         pool.model = Panel(list(zip(committees, halves, strict=True)))

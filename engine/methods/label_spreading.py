@@ -23,15 +23,20 @@ def fit(task: Task) -> Steps:
     index = Index(task.geometry.points, task.settings.seed, task.cancel)
 
     def predict_proba(points: Floats) -> Floats:
-        return _mean_of(proba, index.search(points, task.settings.graph_k)[1])
+        return _mean_of(proba, index.search(points, _k(task))[1])
 
     return Fit(labels, favoring(proba, labels), predict_proba, {}, "The labels spread along the neighbor graph.")
+
+
+def _k(task: Task) -> int:
+    """On a tiny table, k would link every row to every other, and say nothing."""
+    return max(1, min(task.settings.graph_k, len(task.given) // task.n_classes))
 
 
 def _spread(task: Task) -> Floats:
     points, count = task.geometry.points, len(task.given)
     # As in scikit-learn, a row counts as one of its own k neighbors.
-    neighbors = neighbors_of(task.geometry, task.settings.graph_k - 1, task.cancel)[1]
+    neighbors = neighbors_of(task.geometry, max(1, _k(task) - 1), task.cancel)[1]
     starts = np.arange(count + 1) * neighbors.shape[1]
     graph = sparse.csr_matrix((np.ones(neighbors.size), neighbors.ravel(), starts), shape=(count, count))
     # The graph stands in for the rows, so one column of them is enough.
@@ -40,7 +45,7 @@ def _spread(task: Task) -> Floats:
 
     # scikit-learn would give the first class to a row that no label reaches.
     reached = proba.any(axis=1)
-    sources = Index(points[reached], task.settings.seed, task.cancel).search(points[~reached], task.settings.graph_k)[1]
+    sources = Index(points[reached], task.settings.seed, task.cancel).search(points[~reached], _k(task))[1]
     proba[~reached] = _mean_of(proba[reached], sources)
     return proba
 

@@ -19,14 +19,21 @@ def batch_size(task: Task) -> int:
     return math.ceil(task.settings.batch_share * len(task.unlabeled))
 
 
-def surest(ballot: Ballot, count: int) -> Ints:
-    """The places of the `count` most confident rows."""
-    return np.argsort(-ballot.confidence, kind="stable")[:count]
+def surest(task: Task, ballot: Ballot, count: int) -> Ints:
+    """The places of `count` rows: the most confident of each class, in the proportions of the given labels.
+
+    Taken regardless of class, the easiest class would grow first and swallow its neighbors.
+    """
+    order = np.lexsort((-ballot.confidence, ballot.labels))
+    labels = ballot.labels[order]
+    place_in_class = np.arange(len(order)) - np.searchsorted(labels, labels)
+    turn = (place_in_class + 0.5) / np.bincount(task.given[task.labeled])[labels]
+    return order[np.lexsort((-ballot.confidence[order], turn))[:count]]
 
 
 def _batches(pool: Pool) -> Batches:
     while len(rows := pool.unlabeled):
         ballot = pool.judge(rows)
-        chosen = surest(ballot, batch_size(pool.task))
+        chosen = surest(pool.task, ballot, batch_size(pool.task))
         yield Batch(rows[chosen], ballot[chosen], pool.progress)
     return ALL_LABELED
