@@ -45,8 +45,8 @@ def _spread(task: Task) -> Floats:
 
     # scikit-learn would give the first class to a row that no label reaches.
     reached = proba.any(axis=1)
-    sources = Index(points[reached], task.settings.seed, task.cancel).search(points[~reached], _k(task))[1]
-    proba[~reached] = _mean_of(proba[reached], sources)
+    sources = Index(points[reached], task.settings.seed, task.cancel).search(points[~reached], 1)[1]
+    proba[~reached] = proba[reached][sources[:, 0]]
     return proba
 
 
