@@ -5,52 +5,63 @@ import numpy as np
 from ..arrays import Floats, Ints, no_rows
 from ..geometry import Geometry
 from ..geometry.distances import squared_matrix
-from ..methods.auto.spaces import TINY, Rows, spaces_of
+from ..methods.auto.algebra import TINY, inverse
+from ..methods.auto.graphs import graphs_of
+from ..methods.auto.ridge import pointed
+from ..methods.auto.spaces import Rows, spaces_of
 from ..methods.contract import Task
 from ..problems import Cancel
 
-# Rows considered, and labels that are taken to cover them, at most.
+# At most this many rows are ranked, and this many labels are counted as covering them.
 POOL_ROWS = 2_000
+COVERING_ROWS = 1_000
+# The variance of a label, where that of a row unlike any labeled one is 1.
 NOISE = 0.1
-WIDTH = 2.0
-POWER = 1.0
 
 
 def first_rows(geometry: Geometry, count: int, seed: int = 0) -> Ints:
     """Representative rows of a table with no labels, best first."""
-    pool = _sample(np.arange(len(geometry.points)), count, seed)
-    return _choose(geometry, Cancel(), no_rows(), pool, np.ones(len(pool)), count)
+    rows = np.random.default_rng(seed).permutation(len(geometry.points))
+    return _choose(geometry, Cancel(), no_rows(), rows, np.ones(len(rows)), count)
 
 
 def next_rows(task: Task, proba: Floats, count: int) -> Ints:
-    pool = _sample(task.unlabeled, count, task.settings.seed)
-    second, first = np.sort(proba[pool], axis=1)[:, -2:].T
-    labeled = _sample(task.labeled, 0, task.settings.seed)
-    return _choose(task.geometry, task.cancel, labeled, pool, (second / first + 1e-6) ** 0.5, count)
+    """Unlabeled rows, best first. A row is in doubt when its second class is nearly as likely as its first."""
+    rng = np.random.default_rng(task.settings.seed)
+    rows = rng.permutation(task.unlabeled)[: max(POOL_ROWS, count)]
+    second, first = np.sort(proba[rows], axis=1)[:, -2:].T
+    labeled = rng.permutation(task.labeled)[:COVERING_ROWS]
+    return _choose(task.geometry, task.cancel, labeled, rows, np.sqrt(second / first + 1e-6), count)
 
 
-def _sample(rows: Ints, count: int, seed: int) -> Ints:
-    return np.sort(np.random.default_rng(seed).permutation(rows)[: max(POOL_ROWS, count)])
-
-
-def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, pool: Ints, doubt: Floats, count: int) -> Ints:
+def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, rows: Ints, doubt: Floats, count: int) -> Ints:
     """Greedily, the row whose label would most cut the variance of a Gaussian process, weighted by `doubt`."""
+    pool, weights = rows[:POOL_ROWS], doubt[:POOL_ROWS].astype(np.float32)
     if not len(pool) or not count:
         return no_rows()
-    spaces = spaces_of(geometry, cancel)
-    coordinates = spaces.compact(Rows(geometry.points[np.concatenate([labeled, pool])]))
-    squared = squared_matrix(coordinates, coordinates).astype(np.float32)
-    kernel = np.exp(-np.minimum(WIDTH * squared / (squared.mean() + TINY), 30))
-    n = len(labeled)
-    covariance = kernel[n:, n:] - kernel[n:, :n] @ np.linalg.solve(
-        kernel[:n, :n] + NOISE * np.eye(n, dtype=np.float32), kernel[:n, n:]
-    )
-    doubt, chosen = doubt.astype(np.float32), []
+    covariance, chosen = _covariance(geometry, cancel, labeled, pool), []
     for _ in range(min(count, len(pool))):
         cancel.check()
-        gain = (covariance**2 @ doubt) / (np.diag(covariance) + NOISE) * doubt
+        gain = (covariance**2 @ weights) / (np.diag(covariance) + NOISE)
         gain[chosen] = -1
         best = int(gain.argmax())
         chosen.append(best)
         covariance -= np.outer(covariance[best], covariance[best] / (covariance[best, best] + NOISE))
-    return pool[chosen]
+    return np.concatenate([pool[chosen], rows[POOL_ROWS:count]])
+
+
+def _covariance(geometry: Geometry, cancel: Cancel, labeled: Ints, pool: Ints) -> Floats:
+    """Among `pool`, once `labeled` are known. Rows are alike half by distance, and half along the neighbor graph."""
+    rows, known = Rows.of(geometry.points, np.concatenate([labeled, pool])), len(labeled)
+    coordinates = rows.at(spaces_of(geometry, cancel).compact)
+    squared = squared_matrix(coordinates, coordinates).astype(np.float32)
+    kernel = pointed(squared / (squared.mean() + TINY)) / 2
+    graphs = graphs_of(geometry, cancel)
+    for graph in graphs:
+        cancel.check()
+        ends = graph(rows) @ graph.reach
+        ends /= np.linalg.norm(ends, axis=1, keepdims=True)
+        kernel += ends @ ends.T / (2 * len(graphs))
+    across = kernel[known:, :known]
+    precision = inverse(kernel[:known, :known] + NOISE * np.eye(known, dtype=np.float32), cancel)
+    return kernel[known:, known:] - across @ precision @ across.T

@@ -6,13 +6,15 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import UNLABELED, Floats, Ints, Mask
 from ..geometry.distances import blocks
 from ..methods.contract import HeldOut
 
 # What is presumed before any label is checked: (slope, offset) of the true log-odds against the stated ones.
 PRIOR = np.array([0.5, 0.0])
 PRIOR_PRECISION = np.diag(1 / np.array([0.25, 0.7]) ** 2)
+# The offset falls by this much when every class has but one label, which nothing can check.
+LONE_LABELS = 1.0
 # A stated probability says no more than this, however near 1 it is.
 SUREST = 1e-5
 LEAST_SLOPE = 0.02
@@ -27,11 +29,12 @@ class Calibration:
 
     @classmethod
     def fit(cls, held_out: HeldOut | None, given: Ints) -> "Calibration":
-        line, precision = PRIOR.copy(), PRIOR_PRECISION
+        lone = np.mean(np.bincount(given[given != UNLABELED]) == 1)
+        line, precision = PRIOR - [0, LONE_LABELS * lone], PRIOR_PRECISION
         if held_out is not None:
             terms = _terms(held_out.proba.max(axis=1))
             right = held_out.proba.argmax(axis=1) == given[held_out.rows]
-            line = _likeliest_line(terms, right)
+            line = _likeliest_line(terms, right, line)
             chance = expit(terms @ line)
             precision = PRIOR_PRECISION + (terms.T * chance * (1 - chance)) @ terms
         return cls(line, np.linalg.inv(precision))
@@ -53,13 +56,13 @@ def _terms(top: Floats) -> Floats:
     return np.column_stack([logit(np.clip(top.astype(np.float64), SUREST, 1 - SUREST)), np.ones(len(top))])
 
 
-def _likeliest_line(terms: Floats, right: Mask) -> Floats:
+def _likeliest_line(terms: Floats, right: Mask, prior: Floats) -> Floats:
     def loss(line: Floats) -> tuple[float, Floats]:
-        odds, pull = terms @ line, PRIOR_PRECISION @ (line - PRIOR)
-        value = (np.logaddexp(0, odds) - right * odds).sum() + pull @ (line - PRIOR) / 2
+        odds, pull = terms @ line, PRIOR_PRECISION @ (line - prior)
+        value = (np.logaddexp(0, odds) - right * odds).sum() + pull @ (line - prior) / 2
         return value, terms.T @ (expit(odds) - right) + pull
 
-    return minimize(loss, PRIOR, jac=True, bounds=[(LEAST_SLOPE, None), (None, None)]).x
+    return minimize(loss, prior, jac=True, bounds=[(LEAST_SLOPE, None), (None, None)]).x
 
 
 def _with_top(proba: Floats, confidence: Floats) -> Floats:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import bdtr
 
-from ..arrays import Mask
+from ..arrays import Floats, Mask
 from ..events import Interval
 from ..folds import FEWEST_CHECKED
 from ..methods.contract import Fit, HeldOut, Task
@@ -14,6 +14,10 @@ from .calibration import Calibration
 
 Z_95 = 1.959964
 SIGNIFICANCE = 0.05
+# Unlabeled rows that are enough to tell their mean confidence.
+SAMPLE_ROWS = 20_000
+# Folds learn from fewer labels than the final fit, which may therefore avoid this share of their errors.
+FOLD_LOSS = 0.1
 
 
 def wilson(right: float, total: float) -> Interval:
@@ -40,6 +44,32 @@ def estimate_accuracy(task: Task, fit: Fit, held_out: HeldOut | None, calibratio
         return None
     actual, predicted = task.given[held_out.rows], held_out.proba.argmax(axis=1)
     right, baseline_right = predicted == actual, held_out.baseline == actual
-    accuracy = wilson(right.sum(), len(right))
+    accuracy = (
+        _on_unlabeled(task, fit, held_out, calibration) if len(task.unlabeled) else wilson(right.sum(), len(right))
+    )
     baseline = float(np.clip(accuracy.value + baseline_right.mean() - right.mean(), 0, 1))
     return Estimate(accuracy, baseline, compare_paired(right, baseline_right), held_out.rows, actual, predicted)
+
+
+def _on_unlabeled(task: Task, fit: Fit, held_out: HeldOut, calibration: Calibration) -> Interval:
+    """The checked rows need not resemble the unlabeled ones, in their mix of classes or in how hard they are."""
+    actual = task.given[held_out.rows]
+    right = held_out.proba.argmax(axis=1) == actual
+    proba = fit.proba[task.unlabeled[:: len(task.unlabeled) // SAMPLE_ROWS + 1]]
+    shares, checked = calibration.apply(proba).mean(axis=0), np.bincount(actual, minlength=task.n_classes)
+    expected, confidence = calibration.confidence(proba).mean(), calibration.confidence(held_out.proba)
+
+    def weighted(weights: Floats) -> Interval:
+        weights = weights / weights.sum()
+        value = np.clip(weights @ right + expected - weights @ confidence, 0, 1)
+        # Uneven weights count as fewer rows, and a few unlabeled rows add luck of their own.
+        count = 1 / (weights @ weights + 1 / len(task.unlabeled))
+        return wilson(value * count, count)
+
+    # The shares are themselves estimated, so the interval spans both mixes of classes.
+    as_given, as_predicted = weighted(np.ones(len(actual))), weighted(shares[actual] / checked[actual])
+    low, high = min(as_given.low, as_predicted.low), max(as_given.high, as_predicted.high)
+    # Nothing has checked a class with one label: its rows may all be right, or half of them wrong.
+    unchecked = float(shares[checked == 0].sum())
+    high += (1 - high) * max(unchecked, FOLD_LOSS)
+    return Interval(low * (1 - unchecked / 2), (as_given.value + as_predicted.value) / 2, high)

@@ -64,10 +64,10 @@ class _Run:
 
     def __init__(self, task: Task) -> None:
         self._task, self._spaces = task, spaces_of(task.geometry, task.cancel)
-        self.free_rows = self._spaces.rows[task.given[self._spaces.rows] == UNLABELED]
-        self.free = Rows(task.geometry.points[self.free_rows])
+        self.free_rows = self._spaces.sampled[task.given[self._spaces.sampled] == UNLABELED]
+        self.free = Rows.of(task.geometry.points, self.free_rows)
         lessons = Lessons.of(task)
-        self._members = own_members(lessons, self._spaces, task.settings.seed)
+        self._members = own_members(task, lessons)
         self.suspects = screen(task, lessons, self._spaces, self._members, self.free)
         self.lessons = without(lessons, self.suspects.flagged[task.labeled])
 
@@ -75,7 +75,7 @@ class _Run:
         """The supervised baseline, and the blend of all members."""
         lessons, settings = self.lessons, self._task.settings
         if not lessons.trusted.all() and len(lessons.labels) <= REFIT_LABELS:
-            self._members = own_members(lessons, self._spaces, settings.seed)
+            self._members = own_members(self._task, lessons)
         members = [*(classifier_member(name, lessons, settings) for name in settings.classifiers), *self._members]
         return self._blended([member for member in members if member.supervised]), self._blended(members)
 

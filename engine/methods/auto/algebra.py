@@ -7,6 +7,8 @@ from ...problems import Cancel
 
 # Matrices up to this size are inverted in one call.
 DIRECT = 96
+# Added to a divisor that may be zero.
+TINY = 1e-12
 
 
 def inverse(matrix: Floats, cancel: Cancel) -> Floats:

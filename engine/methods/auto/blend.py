@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import nnls
 
 from ...arrays import Floats, Ints
 from ...learners.base import softmax
-from .algebra import centered, one_hot
+from .algebra import TINY, centered, one_hot
 from .lessons import Lessons
 from .members import Member
-from .spaces import TINY
 
 # Labels that count as evidence, at most: more would not change the weights.
 EVIDENCE_ROWS = 4_000
 # How fast a better record earns more weight.
 EAGERNESS = 8
+# The ranking grows no bolder past this many labels, and holds the fitted weights this firmly.
+RANKING_ROWS = 20
+RANKING_PULL = 0.4
 # A lighter member is dropped, and so never has to predict.
 LIGHTEST = 0.02
 # The share of labels presumed wrong, so that one of them cannot flatten every probability.
@@ -56,8 +59,17 @@ def agreement(scores: Floats, labels: Ints) -> Floats:
 
 
 def _weigh(scores: Floats, labels: Ints, handicaps: Floats) -> Floats:
-    weights = softmax(EAGERNESS * np.sqrt(len(labels)) * agreement(scores, labels) - handicaps)
-    weights[weights < LIGHTEST] = 0
+    """Few labels can only rank the members; many can also tell which of them complement each other.
+
+    So this is the non-negative least-squares fit to the labels, pulled toward weights that follow the ranking.
+    """
+    ranked = softmax(EAGERNESS * np.sqrt(min(len(labels), RANKING_ROWS)) * agreement(scores, labels) - handicaps)
+    columns = scores.reshape(len(scores), -1).astype(np.float64)
+    targets = centered(one_hot(labels, scores.shape[2])).ravel()
+    pull = RANKING_PULL / (ranked + 1e-4)
+    root = np.linalg.cholesky(columns @ columns.T + np.diag(pull))
+    weights = nnls(root.T, np.linalg.solve(root, columns @ targets + pull * ranked))[0] + 1e-6 * ranked
+    weights[weights < LIGHTEST * weights.sum()] = 0
     return weights / weights.sum()
 
 

@@ -68,11 +68,11 @@ class Growth:
         return Mixture(lessons.rows.at(space)[taught], lessons.labels[taught], self._free.at(space), anchor, say, trust)
 
     def _anchor(self, view: int) -> Floats:
-        """A fold's logits for the free rows, from the ridge members, which have them at no further cost."""
+        """A fold's logits for the free rows, from the members that have them without another fit."""
         blend = self.model.blend
-        ridges = {index: member.ridge for index, member in enumerate(blend.members) if member.ridge}
-        weights = blend.weights[view, list(ridges)] + 1e-6
-        scores = [ridge.scores(self._free, slice(view, view + 1))[:, 0] for ridge in ridges.values()]
+        viewed = {index: member.viewed for index, member in enumerate(blend.members) if member.viewed}
+        weights = blend.weights[view, list(viewed)] + 1e-6
+        scores = [model.scores(self._free, view) for model in viewed.values()]
         return np.tensordot(blend.sharpness[view] * weights / weights.sum(), scores, 1)
 
     def _rehearse(self, anchors: list[Floats], say: float, trust: float) -> list[Floats]:

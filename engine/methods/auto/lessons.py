@@ -34,7 +34,7 @@ class Lessons:
         fold = np.full(len(labels), NEVER)
         # A fold that took a label from some classes and not from others would tilt its fit against them.
         fold[order] = np.arange(len(order)) % min(FOLDS, sizes.max())
-        rows = Rows(task.geometry.points[task.labeled])
+        rows = Rows.of(task.geometry.points, task.labeled)
         return cls(rows, labels, fold, np.ones(len(labels), dtype=bool), task.n_classes, task.cancel)
 
     @property

@@ -12,17 +12,23 @@ from ...arrays import Floats
 from ...learners import Learner, make_learner
 from ...learners.base import sample_rows
 from ...settings import Settings
+from ..contract import Task
 from .algebra import centered
+from .graphs import GraphRidge, Spreading, graphs_of, network_of
 from .lessons import Lessons
-from .ridge import WHOLE_ROWS, GraphRidge, KernelRidge, gaussian, pointed
-from .spaces import Rows, Spaces, plain
+from .ridge import KernelRidge, gaussian, pointed
+from .spaces import Rows, plain, spaces_of
 
 KERNELS, GRAPHS, TREES = "Similarity", "Neighbor graph", "Random trees"
 TREE_COUNT = 100
 TREE_ROWS = 20_000
 # A base classifier starts this far behind (log weight): it is seldom best, and its bold scores count for more.
 HANDICAP = 3
-LAST_VIEW = slice(-1, None)
+# With more labels than this, the graphs of a large table's sample add nothing to its network.
+SAMPLE_GRAPH_LABELS = 300
+
+# Models that can also score any row as each fold would, and each given row with only itself left out.
+Viewed = KernelRidge | GraphRidge | Spreading
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +40,12 @@ class Member:
     scores: Callable[[Rows], Floats]
     supervised: bool = True
     handicap: float = 0
-    ridge: KernelRidge | GraphRidge | None = None
+    viewed: Viewed | None = None
 
 
-def own_members(lessons: Lessons, spaces: Spaces, seed: int) -> list[Member]:
+def own_members(task: Task, lessons: Lessons) -> list[Member]:
     """The members that take part whichever classifiers are checked."""
-    return [_tree_member(lessons, seed), *_ridge_members(lessons, spaces)]
-
-
-def _ridge_members(lessons: Lessons, spaces: Spaces) -> list[Member]:
-    def member(family: str, ridge: KernelRidge | GraphRidge, supervised: bool = False) -> Member:
-        return Member(family, ridge.held, lambda rows: ridge.scores(rows, LAST_VIEW)[:, 0], supervised, ridge=ridge)
-
+    geometry, spaces = task.geometry, spaces_of(task.geometry, task.cancel)
     kernels = (
         (plain, gaussian),
         (spaces.even, None),
@@ -54,14 +54,19 @@ def _ridge_members(lessons: Lessons, spaces: Spaces) -> list[Member]:
         (spaces.compact, pointed),
         (spaces.sharp, gaussian),
     )
-    members = [
-        member(KERNELS, KernelRidge(lessons, space, profile, spaces.sample), space is plain)
-        for space, profile in kernels
-    ]
-    # A graph adds nothing once the labels outnumber its rows.
-    if len(lessons.labels) <= WHOLE_ROWS:
-        members += [member(GRAPHS, GraphRidge(lessons, graph)) for graph in spaces.graphs]
+    members = [_tree_member(lessons, task.settings.seed)]
+    for space, profile in kernels:
+        members.append(_viewed(KERNELS, KernelRidge(lessons, space, profile, spaces.sample), supervised=space is plain))
+    sampled = len(spaces.sample) < len(geometry.points)
+    if not sampled or len(lessons.labels) <= SAMPLE_GRAPH_LABELS:
+        members += [_viewed(GRAPHS, GraphRidge(lessons, graph)) for graph in graphs_of(geometry, task.cancel)]
+    if sampled:
+        members.append(_viewed(GRAPHS, Spreading(lessons, network_of(geometry, task.cancel))))
     return members
+
+
+def _viewed(family: str, model: Viewed, supervised: bool = False) -> Member:
+    return Member(family, model.held, lambda rows: model.scores(rows, -1), supervised, viewed=model)
 
 
 def classifier_member(name: str, lessons: Lessons, settings: Settings) -> Member:

@@ -7,8 +7,7 @@ from scipy.special import xlogy
 
 from ...arrays import Floats, Ints
 from ...learners.base import softmax
-from .algebra import one_hot
-from .spaces import TINY
+from .algebra import TINY, one_hot
 
 # Together, the given labels weigh at least this much against the unlabeled rows.
 LABEL_WEIGHT = 0.3

@@ -51,19 +51,23 @@ class Model:
             logits += self.tilt(rows.at(self.space))
         return logits, {name: values.argmax(axis=1) for name, values in self._by_family(scores).items()}
 
-    def ballot(self, points: Floats, rows: Ints, everyone: bool = False) -> tuple[Floats, Mapping[str, Ints]]:
-        """The probabilities of `points[rows]`, and each family's classes."""
-        proba = np.empty((len(rows), self.held.shape[1]), dtype=np.float32)
+    def ballot(self, table: Floats, numbers: Ints, everyone: bool = False) -> tuple[Floats, Mapping[str, Ints]]:
+        """The probabilities of the table's rows `numbers`, and each family's classes."""
+        proba = np.empty((len(numbers), self.held.shape[1]), dtype=np.float32)
         votes: dict[str, Ints] = {}
-        for piece in self._pieces(len(rows), points.shape[1]):
-            logits, classes = self.judge(Rows(points[rows[piece]]), everyone)
+        for piece in self._pieces(len(numbers), table.shape[1]):
+            logits, classes = self.judge(Rows.of(table, numbers[piece]), everyone)
             proba[piece] = softmax(logits)
             for name, labels in classes.items():
-                votes.setdefault(name, np.empty(len(rows), dtype=np.int16))[piece] = labels
+                votes.setdefault(name, np.empty(len(numbers), dtype=np.int16))[piece] = labels
         return proba, votes
 
     def predict_proba(self, points: Floats) -> Floats:
-        return self.ballot(np.asarray(points, dtype=np.float32), np.arange(len(points)))[0]
+        """For new rows, already scaled."""
+        proba = np.empty((len(points), self.held.shape[1]), dtype=np.float32)
+        for piece in self._pieces(*points.shape):
+            proba[piece] = softmax(self.judge(Rows(np.ascontiguousarray(points[piece], dtype=np.float32)))[0])
+        return proba
 
     def _pieces(self, count: int, width: int) -> Iterator[slice]:
         size = min(PIECE_ROWS, PIECE_VALUES // (width + self.held.shape[1] * len(self.blend.members)))

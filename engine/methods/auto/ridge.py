@@ -7,9 +7,9 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...geometry.distances import Targets, blocks
-from .algebra import centered, inverse, one_hot
+from .algebra import TINY, centered, inverse, one_hot
 from .lessons import Lessons
-from .spaces import TINY, Graph, Rows, Space
+from .spaces import Rows, Space
 
 RIDGES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
 # The ridge is chosen on at most this many labels.
@@ -86,9 +86,8 @@ class KernelRidge:
         self.held, self.alone = np.zeros((2, count, lessons.n_classes), dtype=np.float32)
         self._root = self._fit(np.arange(count))
 
-    def scores(self, rows: Rows, views: slice) -> Floats:
-        """Rows × views × classes."""
-        return self._scores(self._root, rows.at(self._space) / self._unit, views)
+    def scores(self, rows: Rows, view: int) -> Floats:
+        return self._scores(self._root, rows.at(self._space) / self._unit, view)
 
     def _fit(self, rows: Ints) -> "_Cell | _Split":
         known = self._known[rows]
@@ -107,19 +106,18 @@ class KernelRidge:
             return queries @ known.T
         return np.vstack([self._profile(squared) for _, squared in Targets(known).squared(queries)])
 
-    def _scores(self, node: "_Cell | _Split", queries: Floats, views: slice) -> Floats:
-        shape = (len(self._lessons.views[views]), self._lessons.n_classes)
-        scores = np.empty((len(queries), *shape), dtype=np.float32)
+    def _scores(self, node: "_Cell | _Split", queries: Floats, view: int) -> Floats:
+        scores = np.empty((len(queries), self._lessons.n_classes), dtype=np.float32)
         if isinstance(node, _Split):
             low = queries @ node.direction < node.threshold
-            scores[low] = self._scores(node.low, queries[low], views)
-            scores[~low] = self._scores(node.high, queries[~low], views)
+            scores[low] = self._scores(node.low, queries[low], view)
+            scores[~low] = self._scores(node.high, queries[~low], view)
             return scores
-        known, weights = self._known[node.rows], node.solution.weights[:, views].reshape(len(node.rows), -1)
+        known, weights = self._known[node.rows], node.solution.weights[:, view]
         for block in blocks(len(queries), len(known), at_least=256):
             self._lessons.cancel.check()
-            scores[block] = (self._similarities(queries[block], known) @ weights).reshape(-1, *shape)
-        return scores + node.solution.offsets[views]
+            scores[block] = self._similarities(queries[block], known) @ weights
+        return scores + node.solution.offsets[view]
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,19 +142,3 @@ def _long_axis(coordinates: Floats) -> Floats:
         direction = offsets.T @ (offsets @ direction)
         direction /= np.linalg.norm(direction) + TINY
     return direction
-
-
-class GraphRidge:
-    """Ridge regression on where each row's walks end."""
-
-    def __init__(self, lessons: Lessons, graph: Graph) -> None:
-        self._graph = graph
-        ends = lessons.rows.at(graph) @ graph.reach
-        solution = solve(ends @ ends.T, lessons, np.arange(len(ends)))
-        self.held, self.alone = solution.held, solution.alone
-        at_anchors = graph.reach @ (ends.T @ solution.weights.reshape(len(ends), -1))
-        self._at_anchors = at_anchors.reshape(-1, *solution.offsets.shape) + solution.offsets
-
-    def scores(self, rows: Rows, views: slice) -> Floats:
-        wanted = self._at_anchors[:, views]
-        return (rows.at(self._graph) @ wanted.reshape(len(wanted), -1)).reshape(len(rows), *wanted.shape[1:])

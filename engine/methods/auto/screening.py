@@ -60,7 +60,7 @@ def without(lessons: Lessons, flagged: Mask) -> Lessons:
 
 
 def _logits(lessons: Lessons, spaces: Spaces, members: Sequence[Member], free: Rows) -> Floats:
-    alone = [member.ridge.alone if member.ridge else member.held for member in members]
+    alone = [member.viewed.alone if member.viewed else member.held for member in members]
     rows = evidence(lessons, lessons.folds)
     record, labels = np.array([scores[rows] for scores in alone]), lessons.labels[rows]
     weights = softmax(EAGERNESS * np.sqrt(min(len(rows), MOST_EVIDENCE)) * agreement(record, labels))

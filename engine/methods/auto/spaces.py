@@ -5,32 +5,40 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from ...arrays import Floats, Ints
 from ...geometry import Geometry
 from ...geometry.distances import blocks
-from ...geometry.neighbors import nearest, neighbor_graph
+from ...geometry.neighbors import nearest, without_self
 from ...problems import Cancel
-from .algebra import inverse
+from .algebra import TINY
 
 # The shape of a larger table is learned from this many of its rows.
 SAMPLE_ROWS = 2_000
+# Their neighbors are sought among this many.
+CROWD_ROWS = 50_000
 # Principal components kept in all, and by the spaces that drop the faint ones as noise.
 COMPONENTS = 200
 LEADING = 30
 # Rows whose differences stand in for the spread within a class.
 WHITENING_NEIGHBORS = 5
-TINY = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Some scaled rows, and their coordinates in each space that has been asked for."""
+    """Some scaled rows, and their coordinates in each space that has been asked for.
+
+    `numbers` are their places in the table, if they are from it.
+    """
 
     points: Floats
+    numbers: Ints | None = None
     _known: dict[Any, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, table: Floats, numbers: Ints) -> "Rows":
+        return cls(table[numbers], numbers)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -87,68 +95,39 @@ def _whitening(spread: Floats, floor: float) -> Floats:
     return (axes / np.sqrt(np.maximum(variances, 0) + floor * variances.mean() + TINY)).astype(np.float32)
 
 
-def _neighbor_spread(coordinates: Floats, near_in: Floats, cancel: Cancel) -> Floats:
-    """Neighbors mostly share a class, so the ways in which they differ are ways that do not matter."""
-    neighbors = neighbor_graph(near_in, WHITENING_NEIGHBORS, cancel=cancel)[1]
-    steps = (coordinates[:, None] - coordinates[neighbors]).reshape(-1, coordinates.shape[1])
+def _neighbor_spread(coordinates: Floats, near_in: Floats, rows: Ints, cancel: Cancel) -> Floats:
+    """How `rows` differ from their neighbors. Neighbors mostly share a class, so these differences do not matter."""
+    neighbors = without_self(nearest(near_in[rows], near_in, WHITENING_NEIGHBORS + 1, cancel), rows)[1]
+    steps = (coordinates[rows, None] - coordinates[neighbors]).reshape(-1, coordinates.shape[1])
     # Where every row has many copies, neighbors do not differ at all.
-    return steps.T @ steps / len(steps) + 1e-4 * np.diag(coordinates.var(axis=0))
-
-
-class Graph:
-    """Diffusion over the sample's neighbor graph. Two rows are alike if walks from them reach the same places.
-
-    Called on rows, it gives their ties to the sample, so that `ties @ reach` is where their walks end.
-    """
-
-    def __init__(self, space: Space, sample: Rows, neighbors: int, leak: float, cancel: Cancel) -> None:
-        self._space, self._anchors, self._neighbors = space, sample.at(space), neighbors
-        ties = self._ties(sample)
-        ties.setdiag(0)
-        ties = ties + ties.T
-        scale = sparse.diags_array(1 / np.sqrt(ties.sum(axis=1) + TINY))
-        system = -(scale @ ties @ scale).toarray().astype(np.float32)
-        np.fill_diagonal(system, 1 + leak)
-        # The offset keeps far entries clear of denormal numbers, which are many times slower.
-        self.reach = inverse(system - np.float32(1e-9), cancel)
-        self.reach /= np.linalg.norm(self.reach, axis=1, keepdims=True)
-
-    def __call__(self, rows: Rows) -> sparse.csr_array:
-        ties = self._ties(rows)
-        return sparse.diags_array(1 / ties.sum(axis=1)) @ ties
-
-    def _ties(self, rows: Rows) -> sparse.csr_array:
-        distances, indices = nearest(rows.at(self._space), self._anchors, self._neighbors + 1)
-        weights = np.exp(-4 * (distances / (distances[:, -1:] + TINY)) ** 2).astype(np.float32)
-        starts = np.arange(len(rows) + 1) * indices.shape[1]
-        return sparse.csr_array((weights.ravel(), indices.ravel(), starts), shape=(len(rows), len(self._anchors)))
+    return steps.T @ steps / max(1, len(steps)) + 1e-4 * np.diag(coordinates[rows].var(axis=0))
 
 
 class Spaces:
-    """`rows` are the table's row numbers of `sample`."""
+    """`sample` holds the table's rows numbered `sampled`, which are among those numbered `crowd`.
+
+    `even` gives the leading components like weight. The others shrink the directions in which neighbors differ:
+    `compact` among the leading components, `broad` gently among them all, and `sharp` boldly.
+    """
 
     def __init__(self, points: Floats, cancel: Cancel) -> None:
-        self.rows: Ints = np.sort(np.random.default_rng(0).permutation(len(points))[:SAMPLE_ROWS])
-        self.sample = Rows(points[self.rows])
+        order = np.random.default_rng(0).permutation(len(points))
+        self.crowd, self.sampled = np.sort(order[:CROWD_ROWS]), np.sort(order[:SAMPLE_ROWS])
+        self.sample = Rows.of(points, self.sampled)
         components = Components(self.sample.points)
-        every = self.sample.at(components)
-        leading = every[:, :LEADING]
+        every = components(Rows.of(points, self.crowd))
+        leading, sampled = every[:, :LEADING], np.searchsorted(self.crowd, self.sampled)
 
-        def stretched(spread: Floats, floor: float) -> Stretched:
-            return Stretched(components, _whitening(spread, floor))
+        def whitened(coordinates: Floats, near_in: Floats, floor: float) -> Stretched:
+            return Stretched(components, _whitening(_neighbor_spread(coordinates, near_in, sampled, cancel), floor))
 
         variances = every.var(axis=0)
         self.even = Stretched(components, np.diag(1 / np.sqrt(variances[:LEADING] + variances.mean() + TINY)))
-        self.compact = stretched(_neighbor_spread(leading, leading, cancel), 0.1)
-        self.broad = self.sharp = stretched(_neighbor_spread(every, every, cancel), 0.3)
+        self.compact = whitened(leading, leading, 0.1)
+        self.broad = self.sharp = whitened(every, every, 0.3)
         # Better neighbors give a better space, which gives better neighbors.
         for floor in (0.1, 0.05):
-            self.sharp = stretched(_neighbor_spread(every, self.sharp(self.sample), cancel), floor)
-        self.graphs = (
-            Graph(self.compact, self.sample, 10, 0.1, cancel),
-            Graph(self.compact, self.sample, 6, 0.02, cancel),
-            Graph(self.sharp, self.sample, 10, 0.05, cancel),
-        )
+            self.sharp = whitened(every, every @ self.sharp.matrix, floor)
 
 
 def spaces_of(geometry: Geometry, cancel: Cancel) -> Spaces:
