@@ -46,7 +46,8 @@ def _score(profile: Profile, first: bool, last: bool) -> float:
     """A telling name counts most, then being blank in most rows, then being text, or at the table's edge."""
     named = (0, 2, 4, 7)[names.class_likeness(profile.name)]
     if named == 7:
-        return named + (len(profile.counts) > 0) + _is_sparse(profile)
+        # A "label" may also be what is written on the tube.
+        return 1 if _hardly_repeats(profile.counts) else named + (len(profile.counts) > 0) + _is_sparse(profile)
     if profile.is_numeric and not (profile.is_whole and (named or first or last or _has_gaps(profile))):
         return 0
     counts = profile.tally.counts[~matches(profile.tally.values, f"{_NO_LABEL}|{_MARKER}")]
@@ -59,6 +60,10 @@ def _score(profile: Profile, first: bool, last: bool) -> float:
         return named
     sparse = 3 * _is_sparse(profile) * (1 if distinct < filled else 0.7)
     return named + sparse + 1.5 * last + 0.25 * first + 0.5 * (not profile.is_numeric)
+
+
+def _hardly_repeats(counts: Ints) -> bool:
+    return bool(len(counts) > max(3 * FEW_VALUES, 0.7 * counts.sum()))
 
 
 def _has_gaps(profile: Profile) -> bool:
@@ -137,12 +142,15 @@ def _spelling_notices(profile: Profile, meant: Mapping[str, str], classes: Seque
 
 
 def _measurement_warning(profile: Profile, counts: Mapping[str, int]) -> list[Notice]:
-    varied = len(counts) > max(FEW_VALUES, sum(counts.values()) / 3)
-    if not profile.is_numeric or not (varied or (not profile.is_whole and len(counts) > FEW_VALUES / 2)):
+    if profile.is_numeric:
+        varied = len(counts) > (max(FEW_VALUES, sum(counts.values()) / 2) if profile.is_whole else FEW_VALUES / 2)
+    else:
+        varied = _hardly_repeats(np.array(list(counts.values())))
+    if not varied:
         return []
     text = (
-        f"The label column {quoted(profile.name)} looks like a measurement: it holds {len(counts):,} different "
-        "numbers, and each becomes a class. Check that it is the right column."
+        f"The label column {quoted(profile.name)} looks like {'a measurement' if profile.is_numeric else 'an ID'}: it "
+        f"holds {len(counts):,} different values, and each becomes a class. Check that it is the right column."
     )
     return [Notice("label-measurement", text, warning=True)]
 

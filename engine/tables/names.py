@@ -28,7 +28,7 @@ _ID = re.compile(
     rf"({_THING}) ?({_NUMBER}|id|index)?|{_NUMBER}"
 )
 _NOTES = re.compile(
-    r"\b(notes?|comments?|remarks?|description|memo|bemerkung(en)?|kommentar|notiz(en)?|commentaires?|notas?)\b|备注"
+    r"\b(notes?|comments?|remarks?|observations?|description|memo|bemerkung(en)?|kommentar|notiz(en)?|commentaires?|notas?)\b|备注"
 )
 _DATE = re.compile(r"\b(date|datum|fecha|timestamp|datetime)\b|日期")
 _TRUTH = re.compile(rf"(true|actual|real|correct|gold) ({_CLASS}|{_KIND})|({_CLASS}|y) true|(ground )?truth")
@@ -55,7 +55,8 @@ def class_likeness(name: str) -> int:
 
 
 def says_id(name: str) -> bool:
-    return bool(_ID.fullmatch(_words(name)))
+    # In capitals, NO is nitric oxide.
+    return name != "NO" and bool(_ID.fullmatch(_words(name)))
 
 
 def says_notes(name: str) -> bool:

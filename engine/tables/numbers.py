@@ -106,7 +106,8 @@ def _cast(cells: Cells, decimal: str) -> Floats:
 
 
 def _read_each(cells: Cells, decimal: str) -> tuple[Floats, Ints]:
-    values, kinds, units = np.empty(len(cells)), np.empty(len(cells), dtype=np.int8), []
+    values, kinds = np.empty(len(cells)), np.empty(len(cells), dtype=np.int8)
+    units: list[str] = []
     for start in range(0, len(cells), step := BLOCK_CELLS // 10):
         block = slice(start, start + step)
         values[block], kinds[block], more = zip(

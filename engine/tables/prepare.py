@@ -166,6 +166,8 @@ def _features(columns: Sequence[Column], profiles: Sequence[Profile]) -> tuple[F
         return found
     told = "; ".join(f"{quoted(column.name)}: {column.reason or column.role}" for column in columns[:8])
     cure = (
-        "Check the separator" if len(columns) == 1 else "Add measurements, or set a column's role to number or category"
+        "Check the separator"
+        if len(columns) == 1 and columns[0].reason
+        else "Add measurements, or set a column's role to number or category"
     )
     raise Refusal(f"The table has no usable column to learn from ({told}). {cure}.")

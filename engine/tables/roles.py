@@ -33,8 +33,10 @@ _DAY = (
 )
 _DATE = rf"(?i:(?:[a-z]{{2,9}},? )?(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME})"
 _COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-# Codes that only look like numbers: more digits than any count has, leading zeros, or 1E5 beside 2E11.
-_LONG_CODE, _PADDED_CODE, _TUBE_CODE = r"\d{13,}", r"0\d+", r"\d+E\d+"
+# Seconds since 1970, from 2008 to 2039.
+_UNIX_TIME = (1.2e9, 2.2e9)
+# Codes that only look like numbers: leading zeros, or 1E5 beside 2E11.
+_PADDED_CODE, _TUBE_CODE = r"0\d+", r"\d+E\d+"
 
 
 def guess_role(profile: Profile, declared: Role | None = None) -> Column:
@@ -70,7 +72,7 @@ def _flat(profile: Profile) -> str:
 def _not_a_measurement(profile: Profile) -> str:
     known = profile.known
     # Long codes that differ in their last digits are equal as floats, so they are told by their text.
-    if known.min() >= 1e12 and len(profile.counts) > 0.9 * len(known) and profile.share_matching(_LONG_CODE) == 1:
+    if known.min() >= 1e11 and _is_long_code(profile):
         return AN_ID
     if reason := _flat(profile):
         return reason
@@ -79,6 +81,8 @@ def _not_a_measurement(profile: Profile) -> str:
         return DATE
     if not profile.is_whole:
         return ""
+    if _UNIX_TIME[0] < known.min() <= known.max() < _UNIX_TIME[1] and (np.diff(known) >= 0).all():
+        return DATE
     if _counts_rows(known):
         return COUNTER
     if names.says_id(profile.name):
@@ -86,6 +90,15 @@ def _not_a_measurement(profile: Profile) -> str:
     if known.min() < 0 or len(np.unique(known)) <= max(FEW_VALUES, 0.9 * len(known)):
         return ""
     return AN_ID if profile.share_matching(_PADDED_CODE) > 0.05 or profile.share_matching(_TUBE_CODE) == 1 else ""
+
+
+def _is_long_code(profile: Profile) -> bool:
+    """Barcodes are all of one length, or longer than any count."""
+    digits = len(f"{profile.known[0]:.0f}")
+    return (
+        len(profile.counts) > 0.9 * len(profile.known)
+        and profile.share_matching(rf"\d{{{min(digits, 16)}}}|\d{{16,}}") == 1
+    )
 
 
 def _counts_rows(values: Floats) -> bool:

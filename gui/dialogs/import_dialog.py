@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QLineEdit, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QWidget
 
 from ...engine.arrays import UNLABELED
 from ...engine.problems import Cancel, counted
 from ...engine.tables.options import ImportOptions, Role, UnusableTable
 from ..jobs import Job
+from ..qt import make
 from ..theme import ink_of, plain_label
+from ..widgets import column, make_primary, row
 from .import_form import ImportForm
 from .import_preview import Preview
 
@@ -79,7 +81,7 @@ class ImportDialog(QDialog):
         self.search.setAccessibleName("Find a column")
         self.search.setFixedWidth(11 * self.fontMetrics().height())
         self.search.textChanged.connect(self.preview.find_column)
-        self.notices = QListWidget(wordWrap=True, selectionMode=QListWidget.SelectionMode.NoSelection, spacing=1)
+        self.notices = make(QListWidget, wordWrap=True, selectionMode=QListWidget.SelectionMode.NoSelection, spacing=1)
         self.notices.setAccessibleName("What was guessed")
         self.notices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.notices.setFixedHeight(7 * self.fontMetrics().height() + 10)
@@ -91,23 +93,10 @@ class ImportDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
 
-        hint = QHBoxLayout()
-        hint.addWidget(
-            plain_label("Click a role to change it. Select several columns to change them all.", muted=True), 1
-        )
-        hint.addWidget(self.search)
-        right = QVBoxLayout()
-        right.addWidget(self.summary)
-        right.addLayout(hint)
-        right.addWidget(self.preview, 1)
-        right.addWidget(self.notices)
-        middle = QHBoxLayout()
-        middle.addWidget(self.form)
-        middle.addSpacing(8)
-        middle.addLayout(right, 1)
-        layout = QVBoxLayout(self)
-        layout.addLayout(middle, 1)
-        layout.addWidget(buttons)
+        hint = plain_label("Click a role to change it. Select several columns to change them all.", muted=True)
+        right = column(self.summary, row((hint, 1), self.search), (self.preview, 1), self.notices, spacing=6)
+        self.setLayout(column((row(self.form, (right, 1), spacing=14), 1), buttons, spacing=8, margin=11))
+        make_primary(self.use)
         self.use.setDefault(True)
         screen = self.screen().availableSize()
         self.resize(min(1180, screen.width() - 40), min(640, screen.height() - 80))
@@ -122,7 +111,7 @@ class ImportDialog(QDialog):
             self._request(self._options.with_label(columns[0]))
             return
         options = self._options.with_label(None) if self._label in columns else self._options
-        kept = {column: old for column, old in options.roles.items() if not old == role == Role.TRUE_CLASS}
+        kept = {key: old for key, old in options.roles.items() if not old == role == Role.TRUE_CLASS}
         self._request(replace(options, roles=kept | dict.fromkeys(columns, role)))
 
     def _request(self, options: ImportOptions) -> None:
@@ -170,10 +159,10 @@ class ImportDialog(QDialog):
         self.preview.show_table(dataset.table, dataset.columns)
         self._say(_summary(dataset))
         self.notices.clear()
-        for row, notice in enumerate(sorted(dataset.notices, key=lambda notice: not notice.warning)):
+        for index, notice in enumerate(sorted(dataset.notices, key=lambda notice: not notice.warning)):
             self.notices.addItem(f"{'⚠' if notice.warning else '•'} {notice.text}")
             if notice.warning:
-                self.notices.item(row).setForeground(QColor(ink_of(self).warning))
+                self.notices.item(index).setForeground(QColor(ink_of(self).warning))
         self.notices.setVisible(bool(dataset.notices))
         self.use.setEnabled(True)
 

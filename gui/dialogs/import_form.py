@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QListView, QSpinBox, QWidget
 
 from ...engine.tables.options import ENCODINGS, NO_HEADER, SEPARATORS, ImportOptions
+from ..qt import make
 
 if TYPE_CHECKING:
     from ...engine.tables.table import Table
@@ -37,7 +38,7 @@ class ImportForm(QWidget):
         self._form.addRow("&Unlabeled marker", self.unlabeled)
 
         self.sheet = self._choice("&Sheet", "Where in the file the table is.", "sheet")
-        self.header_row = QSpinBox(minimum=NO_HEADER, maximum=9_999, specialValueText="No header")
+        self.header_row = make(QSpinBox, minimum=NO_HEADER, maximum=9_999, specialValueText="No header")
         self.header_row.setToolTip("The row that holds the columns' names. Rows above it are skipped.")
         self.header_row.valueChanged.connect(lambda row: self.changed.emit("header_row", row))
         self._form.addRow("&Header row", self.header_row)
@@ -54,7 +55,7 @@ class ImportForm(QWidget):
         self._form.addRow(self.transposed)
 
     def _choice(self, label: str, tip: str, field: str = "") -> QComboBox:
-        box = QComboBox(toolTip=tip, maxVisibleItems=20, minimumContentsLength=16)
+        box = make(QComboBox, toolTip=tip, maxVisibleItems=20, minimumContentsLength=16)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.setView(QListView(uniformItemSizes=True))
         if field:

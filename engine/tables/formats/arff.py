@@ -53,7 +53,7 @@ def _lines(source: Source) -> Lines:
 def _header(lines: Lines) -> tuple[list[_Attribute], dict[str, list[str]]]:
     """The attributes, and KEEL's lists of inputs and outputs."""
     attributes: list[_Attribute] = []
-    lists = {}
+    lists: dict[str, list[str]] = {}
     for number, line in lines:
         keyword, rest = [*line.split(maxsplit=1), ""][:2]
         keyword = keyword.lower().removesuffix("s")

@@ -36,12 +36,14 @@ def read(source: Source) -> Grid:
     separator = separator or _sniff(text, source.suffix)
     if len(separator) != 1 or separator in '"\r\n':
         raise Refusal(f"{separator!r} cannot be a separator. Give one character, or one of {', '.join(SEPARATORS)}.")
+    if separator != " ":
+        check_shape(1, next(lines_of(text), "").count(separator))
     notices: list[Notice] = []
     if separator == " ":
         columns = columns_of(map(_words, lines_of(text)), source.cancel)
     else:
-        columns = _read_regular(text, separator, source.cancel)
-        columns = columns or columns_of(_records(text, separator, notices), source.cancel)
+        regular = _read_regular(text, separator, source.cancel)
+        columns = regular or columns_of(_records(text, separator, notices), source.cancel)
     notices = notices[:1]
     if _has_row_names(text, separator):
         names = [texts([""]), *(column[:1] for column in columns[:-1])]
@@ -126,6 +128,8 @@ def _read_regular(text: str, separator: str, cancel: Cancel) -> list[Cells] | No
     height, width, newline, start = HEAD_LINES, len(blocks[0]), head[-1], len(head)
     if notices or not width:
         return None
+    if '"' not in text:
+        check_shape(text.count(newline), width)
     while start < len(text):
         cancel.check()
         end = text.find(newline, start + max(BLOCK_CHARACTERS, len(head))) + 1 or len(text)

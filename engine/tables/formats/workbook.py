@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from ...arrays import Ints
 from ...problems import Cancel, Notice, Refusal
 from .. import ooxml
 from ..cells import Cells, blanks, columns_of, texts
@@ -24,6 +25,7 @@ _SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 # A sheet is judged by this many of its rows.
 _GLANCE = 60
 _FILLED_CELL = re.compile(rf'<{ooxml.PREFIX}c\b[^>]*?\sr="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
+_UNCALCULATED = re.compile(r'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _DIMENSION = re.compile(r'dimension ref="[A-Z]+\d+:([A-Z]+\d+)"')
 
 
@@ -34,6 +36,7 @@ class Book:
         self._cancel = cancel
         self._parts: dict[str, str] = {}
         self._errors: dict[str, dict[int, dict[int, str]]] = {}
+        self.uncalculated: set[str] = set()
         if content.startswith(_ZIP):
             self._archive = ZipFile(BytesIO(content))
             check_size(sum(entry.file_size for entry in self._archive.infolist()))
@@ -52,7 +55,7 @@ class Book:
 
     def sheet(self, name: str) -> CalamineSheet:
         if name in self._parts:
-            self._errors[name] = self._inspect(name)
+            self._inspect(name)
         self._cancel.check()
         return self._book.get_sheet_by_name(name)
 
@@ -62,36 +65,43 @@ class Book:
             return []
         check_shape(sheet.height, sheet.width)
         columns = columns_of(rows_of(sheet), self._cancel)
-        columns = [blanks(len(columns[0]))] * sheet.start[1] + columns
+        height = len(columns[0])
+        columns = [blanks(height)] * sheet.start[1] + columns
         for index, errors in self._errors.get(sheet.name, {}).items():
             if index < len(columns):
-                where = np.isin(np.arange(len(columns[index])), list(errors))
+                where = np.isin(np.arange(height), list(errors))
                 columns[index] = pc.replace_with_mask(
                     columns[index], where, texts(list(errors.values())[: where.sum()])
                 )
         return columns
 
-    def _inspect(self, name: str) -> dict[int, dict[int, str]]:
-        """Check a sheet's extent, which calamine allocates whole, and find the errors, which it reads as blanks."""
-        errors: dict[int, dict[int, str]] = {}
+    def _inspect(self, name: str) -> None:
+        """Check a sheet's extent, which calamine allocates whole, and note what it would read as mere blanks."""
+        errors = self._errors[name] = {}
         stated_small, width = None, 0
         for piece in ooxml.pieces(self._archive, self._parts[name], self._cancel):
             if stated_small is None:
                 stated = _DIMENSION.search(piece, 0, 10_000)
                 stated_small = stated is not None and np.prod(np.add(ooxml.place(stated[1]), 1)) <= MAX_CELLS
-            if not stated_small and (filled := _FILLED_CELL.findall(piece)):
-                width = max(width, *(ooxml.column_index(column) + 1 for column in {column for column, _ in filled}))
-                if int(filled[-1][1]) * width > MAX_CELLS:
-                    raise Refusal(
-                        f"The sheet {quoted(name)} is too large: it reaches column {ooxml.letters(width - 1)} and row "
-                        f"{filled[-1][1]}, past the limit of {MAX_CELLS:,} cells. Split it, or delete stray cells."
-                    )
-            if ' t="e"' in piece:
-                for tag, body in ooxml.CELL.findall(piece):
-                    if ' t="e"' in tag and (at := ooxml.attribute(tag, "r")) and (text := re.search(">(#[^<]*)", body)):
-                        row, column = ooxml.place(at)
-                        errors.setdefault(column, {})[row] = text[1]
-        return errors
+            if not stated_small:
+                width = _checked_width(name, piece, width)
+            if "</f>" in piece and _UNCALCULATED.search(piece):
+                self.uncalculated.add(name)
+            for tag, body in ooxml.CELL.findall(piece) if ' t="e"' in piece else ():
+                if ' t="e"' in tag and (at := ooxml.attribute(tag, "r")) and (text := re.search(">(#[^<]*)", body)):
+                    row, column = ooxml.place(at)
+                    errors.setdefault(column, {})[row] = text[1]
+
+
+def _checked_width(name: str, piece: str, width: int) -> int:
+    filled = _FILLED_CELL.findall(piece)
+    width = max([width, *(ooxml.column_index(column) + 1 for column in {column for column, _ in filled})])
+    if filled and int(filled[-1][1]) * width > MAX_CELLS:
+        raise Refusal(
+            f"The sheet {quoted(name)} is too large: it reaches column {ooxml.letters(width - 1)} and row "
+            f"{filled[-1][1]}, past the limit of {MAX_CELLS:,} cells. Split it, or delete stray cells."
+        )
+    return width
 
 
 def recognizes(source: Source) -> bool:
@@ -108,7 +118,28 @@ def read(source: Source) -> Grid:
             sheet, notices = _likeliest_sheet(book, source.options.label_column)
         else:
             sheet, notices = book.sheet(book.names[find(source.options.sheet, book.names, "sheet")]), []
-        return Grid(book.columns(sheet), Origin(book.format, sheet.name, book.names, notices=tuple(notices)))
+        columns = book.columns(sheet)
+        notices += _spread_merged(sheet, columns)
+    if sheet.name in book.uncalculated:
+        text = (
+            "Some formulas were never calculated, and read as blanks. Open the workbook in a spreadsheet and save it."
+        )
+        notices.append(Notice("uncalculated", text, warning=True))
+    return Grid(columns, Origin(book.format, sheet.name, book.names, notices=tuple(notices)))
+
+
+def _spread_merged(sheet: CalamineSheet, columns: list[Cells]) -> list[Notice]:
+    """A cell that is merged down a column speaks for every row that it spans."""
+    sources: dict[int, Ints] = {}
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right < len(columns) and top < len(columns[left]):
+            if left not in sources:
+                sources[left] = np.arange(len(columns[left]))
+            sources[left][top : bottom + 1] = top
+    for index, rows in sources.items():
+        columns[index] = columns[index].take(rows)
+    text = f"Gave the value of each merged cell to all its rows, in column {', '.join(map(ooxml.letters, sources))}."
+    return [Notice("merged-cells", text)] if sources else []
 
 
 def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:

@@ -52,7 +52,8 @@ def _typed(cells: Cells) -> pa.Array:
 
 
 def _unique(headers: list[str]) -> list[str]:
-    taken, found = set(headers), {}
+    taken = set(headers)
+    found: dict[str, None] = {}
     for index, header in enumerate(headers):
         name = header
         while not name or name in found or (name != header and name in taken):

@@ -15,7 +15,7 @@ from ..formats.workbook import Book
 from ..names import quoted
 from . import xlsx_copy
 from .output import Output
-from .xlsx_cells import ADDED_WIDTH, HIGHLIGHT_FILL, cells_xml, check_fits, numbers_among, rows_xml
+from .xlsx_cells import ADDED_WIDTH, HIGHLIGHT_FILL, cells_xml, check_fits, is_huge, numbers_among, rows_xml
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -50,7 +50,7 @@ def _write_new(output: Output, archive: ZipFile) -> list[Notice]:
     for name, text in _package(list(sheets), list(sheets).index(own)).items():
         archive.writestr(name, _DECLARATION + text)
     for number, pieces in enumerate(sheets.values(), 1):
-        with archive.open(f"xl/worksheets/sheet{number}.xml", "w") as part:
+        with archive.open(f"xl/worksheets/sheet{number}.xml", "w", force_zip64=is_huge(output)) as part:
             part.write(f'{_DECLARATION}<worksheet xmlns="{_MAIN}">'.encode())
             part.writelines(piece.encode() for piece in pieces)
             part.write(b"</worksheet>")

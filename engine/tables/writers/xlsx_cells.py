@@ -9,6 +9,7 @@ from ...arrays import Ints, Mask
 from ...problems import Refusal
 from .. import ooxml
 from ..cells import Cells, as_mask, joined_rows, matches, spelled, texts
+from .output import Output
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 HIGHLIGHT = "FFFFE8A3"
@@ -26,6 +27,11 @@ def check_fits(rows: int, columns: int) -> None:
             f"A sheet holds at most {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns, and this table needs {rows:,} by "
             f"{columns:,}. Export it as CSV or Parquet."
         )
+
+
+def is_huge(output: Output) -> bool:
+    """Whether the sheet's XML may pass the 2 GB that a plain zip entry holds."""
+    return sum(column.nbytes + 100 * len(column) for column in output.columns) > 2**31
 
 
 def numbers_among(cells: Cells, decimal: str) -> tuple[Cells, Mask, Ints]:

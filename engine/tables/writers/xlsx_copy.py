@@ -18,7 +18,7 @@ from ..cells import Cells, row_blocks, texts
 from ..names import key
 from ..ooxml import CELL, PREFIX, attribute, letters
 from .output import Output
-from .xlsx_cells import ADDED_WIDTH, cells_xml, check_fits, numbers_among
+from .xlsx_cells import ADDED_WIDTH, cells_xml, check_fits, is_huge, numbers_among
 from .xlsx_styles import Styles, children, prefixed, with_attribute, with_children
 
 _ROW = re.compile(rf"(<({PREFIX})row\b[^>]*(?<!/)>)(.*?)(</{PREFIX}row>)|<{PREFIX}row\b[^>]*/>", re.DOTALL)
@@ -47,7 +47,7 @@ def write(output: Output, archive: ZipFile) -> None:
     for name in dict.fromkeys(source.namelist()):
         if name == styles_part or "vbaProject" in name:
             continue
-        with archive.open(name, "w") as part:
+        with archive.open(name, "w", force_zip64=name == sheet_part and is_huge(output)) as part:
             if name == sheet_part:
                 part.writelines(sheet.patched(piece).encode() for piece in ooxml.pieces(source, name, output.cancel))
             elif name in tables:
@@ -147,8 +147,8 @@ class _Sheet:
         for column in range(self._span.start, self._last + 1):
             style = _style_of(cells.get(column, ""))
             if (wanted := self.styles.restyled(style, flagged)) != style:
-                cell = cells.get(column) or f'<{prefix}c r="{letters(column)}{self._row + 1}"/>'
-                cells[column] = with_attribute(cell, "s", wanted)
+                empty = f'<{prefix}c r="{letters(column)}{self._row + 1}"/>'
+                cells[column] = with_attribute(cells.get(column) or empty, "s", wanted)
         return "".join(cells[column] for column in sorted(cells))
 
     def _widened_dimension(self, found: re.Match[str]) -> str:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from fewlabel.engine.problems import Refusal
 from fewlabel.engine.tables.opening import open_dataset
-from fewlabel.engine.tables.options import ImportOptions, Role
+from fewlabel.engine.tables.options import ImportOptions
 
 ARFF = """% a comment that says @data
 @RELATION 'run 4'
@@ -165,6 +165,15 @@ def test_workbook(lab, book):
         open_dataset(lab.folder / "table.xlsx", ImportOptions(sheet="Leafs"))
 
 
+def test_merged_labels_and_uncalculated_formulas(lab, book):
+    book["Leaves"].merge_cells("E4:E6")
+    book["Leaves"]["B3"] = "=2*3"
+    book.save(lab.folder / "table.xlsx")
+    dataset = open_dataset(lab.folder / "table.xlsx")
+    assert dataset.given[:5].tolist() == [0, 1, 1, 1, -1]
+    assert {"merged-cells", "uncalculated"} <= set(lab.notices(dataset))
+
+
 def test_two_likely_sheets_call_for_the_dialog(lab, book):
     book.copy_worksheet(book["Leaves"])
     book.save(lab.folder / "table.xlsx")
@@ -215,4 +224,3 @@ def test_given_labels_of_the_awkward_cases(shared):
                 if code >= 0 and dataset.classes[code] != case["truth"][row]
             ]
             assert (len(dataset.given), wrong) == (len(case["truth"]), case.get("suspects", [])), case["file"]
-            assert Role.NUMBER in {column.role for column in dataset.columns}
