@@ -39,7 +39,9 @@ def cut_edge_test(task: Task, known: Ints, rows: Ints, proposed: Ints) -> Tested
     in_doubt[rows[~passed]] = True
     outvoted = ~passed & (np.bincount(edges.source, in_doubt[edges.target], len(rows)) == 0)
     settled = proposed.copy()
-    settled[outvoted] = _majority(edges, weights, labels, outvoted, len(sizes))
+    # A tie is no majority against the proposed label. Between two other labels, the nearer neighbors win.
+    say = 1 + 1e-3 * ~cut + 1e-6 * weights
+    settled[outvoted] = _majority(edges, say, labels, outvoted, len(sizes))
     return Tested(settled, passed | outvoted, settled != proposed, u)
 
 
@@ -58,9 +60,9 @@ def cut_edge_statistic(source: Ints, weights: Floats, cut: Mask, share: Floats) 
     return np.divide(cut_weight - (1 - share) * total, deviation, out=np.zeros(len(share)), where=deviation > 0)
 
 
-def _majority(edges: Edges, weights: Floats, labels: Ints, chosen: Mask, n_classes: int) -> Ints:
-    """The commonest label among the neighbors of each chosen row; of two as common, the nearer."""
+def _majority(edges: Edges, say: Floats, labels: Ints, chosen: Mask, n_classes: int) -> Ints:
+    """For each chosen row, the label whose edges have the most `say` between them."""
     wanted = chosen[edges.source]
     cells = (np.cumsum(chosen) - 1)[edges.source[wanted]] * n_classes + labels[edges.target[wanted]]
-    votes = np.bincount(cells, 1 + 1e-6 * weights[wanted], chosen.sum() * n_classes)
+    votes = np.bincount(cells, say[wanted], chosen.sum() * n_classes)
     return votes.reshape(-1, n_classes).argmax(axis=1)

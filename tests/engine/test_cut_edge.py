@@ -43,6 +43,12 @@ def test_a_row_among_settled_neighbors_takes_their_label():
     assert (result.labels[0], result.accepted[0], result.relabeled[0]) == (0, True, True)
 
 
+@pytest.mark.parametrize("proposed", [0, 1])
+def test_neighbors_split_evenly_leave_the_proposed_label(proposed):
+    result = run_test([[0], [1], [3]], [0, -1, 1], [proposed])
+    assert (result.labels[0], result.accepted[0], result.relabeled[0]) == (proposed, True, False)
+
+
 @given(st.integers(0, 10_000), st.sampled_from([0.05, 0.1, 0.6]), st.booleans())
 def test_a_batch_is_judged_as_the_definition_says(seed, alpha, literal):
     rng = np.random.default_rng(seed)
