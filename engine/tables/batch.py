@@ -14,8 +14,9 @@ from . import features, names, prepare, roles
 from .cells import texts
 from .dataset import Column, Dataset, Feature
 from .formats.libsvm import ABSENT
+from .meter import Meter, Report
 from .names import listed, quoted
-from .opening import GUESS, open_table
+from .opening import GUESS, open_table, stages
 from .options import NO_HEADER, NO_LABEL_COLUMN, ImportOptions, Role
 from .profile import Profile, profiles_of
 from .table import Table
@@ -27,17 +28,21 @@ FEW_ROWS = 20
 
 
 def open_batch(
-    training: Dataset, path: Path | str, options: ImportOptions = GUESS, cancel: Cancel | None = None
+    training: Dataset,
+    path: Path | str,
+    options: ImportOptions = GUESS,
+    cancel: Cancel | None = None,
+    report: Report | None = None,
 ) -> Dataset:
     """The batch's `X` has the training columns in their order, and its `classes` start with the training classes."""
-    cancel = cancel or Cancel()
-    table = _fitting_table(training, Path(path), options, cancel)
+    reading, preparing = stages(Path(path).name, cancel, report)
+    table = _fitting_table(training, Path(path), options, reading)
     places = _places(training.table, table)
     profiles = profiles_of(table)
     columns = _columns(training, table, profiles, places, options)
     used = tuple(replace(feature, column=places[feature.column]) for feature in training.features)
+    X = features.build_matrix(used, profiles, preparing)
     _check_numbers(used, profiles)
-    X = features.build_matrix(used, profiles, cancel)
 
     label = next((index for index, column in enumerate(columns) if column.role == Role.LABEL), None)
     marker = options.unlabeled if options.unlabeled is not None else training.options.unlabeled or None
@@ -87,16 +92,16 @@ def _missing(training: Dataset, table: Table) -> list[str]:
     return [feature.name for feature in training.features if feature.column not in places]
 
 
-def _fitting_table(training: Dataset, path: Path, options: ImportOptions, cancel: Cancel) -> Table:
+def _fitting_table(training: Dataset, path: Path, options: ImportOptions, meter: Meter) -> Table:
     """The training table's names say more than any guess: if they are not found, other readings are tried."""
-    table = _with_absent_zeros(training, open_table(path, options, cancel))
+    table = _with_absent_zeros(training, open_table(path, options, meter))
     missing = _missing(training, table)
     if not missing:
         _check_headerless(training, table)
         return table
     for other in _other_readings(training, table, options):
         with suppress(Refusal):
-            candidate = open_table(path, other, cancel)
+            candidate = open_table(path, other, meter)
             if not _missing(training, candidate):
                 return candidate
     spare = set(table.names) - {table.names[index] for index in _places(training.table, table).values()}

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Ints, Mask
-from ..problems import Cancel
 from .limits import check_shape
+from .meter import Meter
 
 # A pyarrow string array without nulls. pyarrow has no type annotations.
 Cells = Any
@@ -68,11 +68,10 @@ def row_major(columns: Sequence[Cells]) -> Cells:
     return pa.concat_arrays(columns).take(order)
 
 
-def row_blocks(columns: Sequence[Cells], cancel: Cancel) -> Iterator[tuple[int, Cells]]:
+def row_blocks(columns: Sequence[Cells], meter: Meter) -> Iterator[tuple[int, Cells]]:
     """Blocks of whole rows: the first row's index, and the cells row after row."""
     step = max(50, BLOCK_CELLS // len(columns))
-    for start in range(0, len(columns[0]), step):
-        cancel.check()
+    for start in meter.over(range(0, len(columns[0]), step)):
         yield start, row_major([column.slice(start, step) for column in columns])
 
 
@@ -85,12 +84,12 @@ def joined_text(pieces: Cells, separator: str = "") -> str:
     return joined_rows(pieces, len(pieces), separator)[0].as_py() if len(pieces) else ""
 
 
-def columns_of(rows: Iterable[Sequence[str]], cancel: Cancel) -> list[Cells]:
-    """Gather rows of any lengths into columns; short rows end in blanks."""
+def columns_of(rows: Iterable[Sequence[str]], meter: Meter, expected: int) -> list[Cells]:
+    """Gather about `expected` rows, of any lengths, into columns; short rows end in blanks."""
     blocks: list[tuple[Cells, Ints]] = []
     height = width = 0
     for block in batched(rows):
-        cancel.check()
+        meter.at(height / expected)
         lengths = np.fromiter(map(len, block), np.int32, len(block))
         height, width = height + len(block), max(width, int(lengths.max()))
         check_shape(height, width)

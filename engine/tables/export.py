@@ -11,6 +11,7 @@ from ..files import replacing
 from ..outcome import COLUMNS, Flag, Outcome, Source
 from ..problems import Cancel, Notice, Refusal
 from .cells import Cells, spelled, texts
+from .meter import Meter, Report
 from .names import is_exported
 from .table import Table
 from .writers import delimited, parquet, xlsx
@@ -41,23 +42,22 @@ def export_table(
     rows: Ints | Sequence[int] | None = None,
     verbatim: bool = False,
     cancel: Cancel | None = None,
+    report: Report | None = None,
 ) -> list[Notice]:
     """Write `rows` (all, if None) in the format of the path's extension. A failure leaves the old file whole."""
     path = Path(path)
     check_export_path(path)
-    output = _output(table, outcome, rows, verbatim, cancel or Cancel())
+    output = _output(table, outcome, rows, verbatim, Meter(f"Writing {path.name}", cancel, report))
     with replacing(path) as temporary:
         return WRITERS[path.suffix.lower()](output, temporary)
 
 
 def copy_text(table: Table, outcome: Outcome, rows: Ints | Sequence[int]) -> str:
     """These rows under their header, for pasting into a spreadsheet."""
-    return "".join(text for text, _ in delimited.blocks(_output(table, outcome, rows, False, Cancel()), "\t", "\n"))
+    return "".join(text for text, _ in delimited.blocks(_output(table, outcome, rows, False, Meter()), "\t", "\n"))
 
 
-def _output(
-    table: Table, outcome: Outcome, rows: Ints | Sequence[int] | None, verbatim: bool, cancel: Cancel
-) -> Output:
+def _output(table: Table, outcome: Outcome, rows: Ints | Sequence[int] | None, verbatim: bool, meter: Meter) -> Output:
     kept = [index for index, header in enumerate(table.headers) if not is_exported(header)]
     columns = [*(table.columns[index] for index in kept), *_added_columns(outcome, table.origin.decimal)]
     picked = None if rows is None else np.asarray(rows, dtype=np.intp)
@@ -66,7 +66,7 @@ def _output(
     if picked is not None:
         columns = [column.take(picked) for column in columns]
     headers = [*(table.headers[index] for index in kept), *COLUMNS]
-    return Output(table, headers, columns, kept, picked, verbatim, cancel)
+    return Output(table, headers, columns, kept, picked, verbatim, meter)
 
 
 def _added_columns(outcome: Outcome, decimal: str) -> list[Cells]:

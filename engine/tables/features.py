@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import UNLABELED, Floats, Ints
-from ..problems import Cancel, Notice, Refusal, counted
+from ..problems import Notice, Refusal, counted
 from . import spelling
 from .dataset import Feature
 from .limits import MAX_CELLS
+from .meter import Meter
 from .names import listed, quoted
 from .profile import Profile
 from .roles import MAX_LEVELS
@@ -43,7 +44,7 @@ def level_codes(feature: Feature, profile: Profile) -> Ints:
     return np.array(codes)[profile.tally.codes]
 
 
-def build_matrix(features: Sequence[Feature], profiles: Sequence[Profile], cancel: Cancel) -> Floats:
+def build_matrix(features: Sequence[Feature], profiles: Sequence[Profile], meter: Meter) -> Floats:
     rows, width = len(profiles[0].cells), sum(len(feature.levels) or 1 for feature in features)
     if rows * width > 2 * MAX_CELLS:
         raise Refusal(
@@ -52,8 +53,7 @@ def build_matrix(features: Sequence[Feature], profiles: Sequence[Profile], cance
         )
     X = np.empty((rows, width), order="F")
     start = 0
-    for feature in features:
-        cancel.check()
+    for feature in meter.over(features):
         profile = profiles[feature.column]
         if feature.levels:
             codes = level_codes(feature, profile)

@@ -7,7 +7,7 @@ from functools import cache
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from ..problems import Cancel
+from .meter import Meter
 
 PIECE_BYTES = 2**20
 # Some programs write <x:row> for <row>.
@@ -71,12 +71,12 @@ def sheet_parts(archive: ZipFile, workbook: str) -> dict[str, str]:
     }
 
 
-def pieces(archive: ZipFile, part: str, cancel: Cancel) -> Iterator[str]:
+def pieces(archive: ZipFile, part: str, meter: Meter) -> Iterator[str]:
     """A sheet's XML in pieces that end with a row. The last piece is whatever follows the rows."""
     rest = b""
     with archive.open(part) as stream:
         while more := stream.read(max(PIECE_BYTES, len(rest))):
-            cancel.check()
+            meter.at(stream.tell() / archive.getinfo(part).file_size)
             rest += more
             if rows := _ROW_END.match(rest):
                 yield rows[0].decode()

@@ -18,6 +18,7 @@ from .formats.grid import Source
 from .formulas import unguarded
 from .layout import lay_out
 from .limits import check_size
+from .meter import Meter, Report
 from .names import quoted
 from .numbers import guess_decimal
 from .options import DECIMAL_MARKS, ImportOptions
@@ -31,39 +32,48 @@ KEPT_BYTES = 4_000_000
 _GZIP = b"\x1f\x8b"
 
 
-def open_dataset(path: Path | str, options: ImportOptions = GUESS, cancel: Cancel | None = None) -> Dataset:
-    cancel = cancel or Cancel()
-    return prepare(open_table(Path(path), options, cancel), options, cancel)
+def open_dataset(
+    path: Path | str, options: ImportOptions = GUESS, cancel: Cancel | None = None, report: Report | None = None
+) -> Dataset:
+    reading, preparing = stages(Path(path).name, cancel, report)
+    return prepare(open_table(Path(path), options, reading), options, preparing)
 
 
 def paste_dataset(text: str, options: ImportOptions = GUESS, cancel: Cancel | None = None) -> Dataset:
     if not text.strip():
         raise Refusal("There are no cells to paste. Copy them in your spreadsheet first, with their header.")
-    cancel = cancel or Cancel()
+    meter = Meter(cancel=cancel)
     options = replace(options, encoding="utf_8", separator=options.separator or ("\t" if "\t" in text else None))
-    return prepare(_table(text.encode(errors="replace"), PASTED, None, options, cancel), options, cancel)
+    return prepare(_table(text.encode(errors="replace"), PASTED, None, options, meter), options, meter)
 
 
-def reopen(dataset: Dataset, options: ImportOptions, cancel: Cancel | None = None) -> Dataset:
+def stages(name: str, cancel: Cancel | None, report: Report | None) -> tuple[Meter, Meter]:
+    """The meters for reading a file's cells, and for making numbers of them."""
+    return Meter(f"Reading {name}", cancel, report, end=0.7), Meter("Checking the columns", cancel, report, start=0.7)
+
+
+def reopen(
+    dataset: Dataset, options: ImportOptions, cancel: Cancel | None = None, report: Report | None = None
+) -> Dataset:
     """The file is read again only if the sheet, header, separator, encoding or direction changes."""
-    cancel = cancel or Cancel()
+    reading, preparing = stages(dataset.table.name, cancel, report)
     table, origin = dataset.table, dataset.table.origin
     differing = [name for name in LAYOUT if getattr(origin, name) not in (None, getattr(options, name))]
     if differing and origin.content is not None:
-        table = _table(origin.content, table.name, table.path, options, cancel)
+        table = _table(origin.content, table.name, table.path, options, reading)
     elif differing and table.path is not None and table.path.is_file():
-        table = open_table(table.path, options, cancel)
+        table = open_table(table.path, options, reading)
     elif any(getattr(options, name) is not None for name in differing):
         raise Refusal(f"To read {table.name} another way, open the original file; it is no longer where it was.")
     elif options.decimal != origin.decimal:
         table = replace(table, origin=_with_decimal(origin, list(table.columns), options.decimal))
-    return prepare(table, options, cancel)
+    return prepare(table, options, preparing)
 
 
-def open_table(path: Path, options: ImportOptions, cancel: Cancel) -> Table:
+def open_table(path: Path, options: ImportOptions, meter: Meter) -> Table:
     try:
         check_size(path.stat().st_size)
-        content = _unpacked(path, cancel)
+        content = _unpacked(path, meter)
     except FileNotFoundError:
         raise Refusal(f"There is no file {path}. Check its name and folder.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -71,28 +81,28 @@ def open_table(path: Path, options: ImportOptions, cancel: Cancel) -> Table:
     except OSError as error:
         cure = "Choose a file in it" if path.is_dir() else "Close it if another program has it open"
         raise Refusal(f"Could not read {path}: {error.strerror}. {cure}.") from error
-    return _table(content, path.name, path.absolute(), options, cancel)
+    return _table(content, path.name, path.absolute(), options, meter)
 
 
-def _unpacked(path: Path, cancel: Cancel) -> bytes:
+def _unpacked(path: Path, meter: Meter) -> bytes:
     with path.open("rb") as file:
         if not file.peek(2).startswith(_GZIP):
             return file.read()
         with gzip.open(file) as packed:
             # Measured before it is kept: a small file can unpack to any size.
             while packed.read(2**22):
-                cancel.check()
+                meter.check()
                 check_size(packed.tell())
             packed.seek(0)
             return packed.read()
 
 
-def _table(content: bytes, name: str, path: Path | None, options: ImportOptions, cancel: Cancel) -> Table:
+def _table(content: bytes, name: str, path: Path | None, options: ImportOptions, meter: Meter) -> Table:
     if not content or content.isspace():
         raise Refusal("The file is empty. Check that it was saved, and that this is the right file.")
     if options.header_row is not None and options.header_row < 0:
         raise Refusal("The header row counts from 1. Give 0 for a table without a header.")
-    grid = read_grid(Source(content, Path(name.lower().removesuffix(".gz")).suffix, options, cancel))
+    grid = read_grid(Source(content, Path(name.lower().removesuffix(".gz")).suffix, options, meter))
     if grid.headers is None:
         headers, columns, origin = lay_out(grid.columns, grid.origin, options)
     else:

@@ -6,37 +6,40 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import UNLABELED
-from ..problems import Cancel, Notice, Refusal
+from ..problems import Notice, Refusal
 from . import features, names, roles
 from .dataset import Column, Dataset, Feature
 from .labels import Labels, guess_label_column, read_labels
+from .meter import Meter
 from .names import listed, quoted
 from .options import NO_HEADER, NO_LABEL_COLUMN, ImportOptions, Role, UnusableTable
 from .profile import Profile, profiles_of
 from .table import Table
 
 # The notices that call for a look at the import dialog.
-DOUBTS = frozenset({"label-unsure", "label-measurement", "sheet-unsure", "decimal-unsure", "transposed"})
+DOUBTS = frozenset(
+    {"label-unsure", "label-measurement", "sheet-unsure", "decimal-unsure", "encoding-unsure", "transposed"}
+)
 
 
-def prepare(table: Table, options: ImportOptions, cancel: Cancel) -> Dataset:
+def prepare(table: Table, options: ImportOptions, meter: Meter) -> Dataset:
     try:
-        return _prepare(table, options, cancel)
+        return _prepare(table, options, meter)
     except Refusal as refusal:
-        raise UnusableTable(str(refusal), table) from None
+        # A wrong guess about the file may be the real cause.
+        guesses = [notice.text for notice in table.origin.notices]
+        raise UnusableTable(" ".join([str(refusal), *guesses]), table) from None
 
 
-def _prepare(table: Table, options: ImportOptions, cancel: Cancel) -> Dataset:
+def _prepare(table: Table, options: ImportOptions, meter: Meter) -> Dataset:
     profiles = profiles_of(table)
-    for profile in profiles:
-        cancel.check()
+    for profile in meter.part(0, 0.6).over(profiles):
         profile.is_numeric  # noqa: B018 - reads the column now, between two checks
     chosen = chosen_roles(table, options)
     label, notices = _label_column(table, profiles, options, chosen)
     labels = labels_of(table, profiles, label, options.unlabeled)
     columns = []
-    for index, profile in enumerate(profiles):
-        cancel.check()
+    for index, profile in enumerate(meter.part(0.6, 0.9).over(profiles)):
         role = Role.LABEL if index == label else chosen.get(index)
         if role is None and Role.TRUE_CLASS not in chosen.values() and _holds_truth(profile, labels):
             role = chosen[index] = Role.TRUE_CLASS
@@ -47,7 +50,7 @@ def _prepare(table: Table, options: ImportOptions, cancel: Cancel) -> Dataset:
         columns.append(_column(profile, role, table.origin.declared.get(index)))
 
     used = _features(columns, profiles)
-    X = features.build_matrix(used, profiles, cancel)
+    X = features.build_matrix(used, profiles, meter.part(0.9, 1))
     truth = truth_of(profiles, columns, labels)
     notices = [
         *table.origin.notices,

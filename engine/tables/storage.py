@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..arrays import UNLABELED
-from ..problems import Cancel, Notice, Refusal
+from ..problems import Notice, Refusal
 from .dataset import Column, Dataset, Feature
 from .features import build_matrix, build_positions
 from .limits import check_shape
+from .meter import Meter
 from .options import ImportOptions, Role
 from .prepare import with_role
 from .profile import profiles_of
@@ -89,7 +90,7 @@ def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> Datase
         options=ImportOptions(**options),
         columns=columns,
         features=features,
-        X=build_matrix(features, profiles, Cancel()),
+        X=build_matrix(features, profiles, Meter()),
         given=rows["given"],
         classes=classes,
         truth=rows.get("truth"),

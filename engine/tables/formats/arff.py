@@ -39,7 +39,7 @@ def read(source: Source) -> Grid:
     lines = _lines(source)
     attributes, lists = _header(lines)
     check_shape(1, len(attributes))
-    columns = columns_of((_row(number, line, attributes) for number, line in lines), source.cancel)
+    columns = columns_of((_row(number, line, attributes) for number, line in lines), source.meter, source.n_lines)
     origin = Origin("arff", encoding=source.encoding, declared=_roles(attributes, lists))
     return Grid(columns, origin, tuple(attribute.name for attribute in attributes))
 

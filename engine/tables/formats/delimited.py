@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ...problems import Cancel, Notice, Refusal
+from ...problems import Notice, Refusal
 from ..cells import Cells, columns_of, matches, texts
 from ..limits import MAX_BYTES, check_shape
+from ..meter import Meter
 from ..numbers import ANY_NUMBER
 from ..options import SEPARATORS
 from ..table import Origin
@@ -21,44 +22,43 @@ from .grid import Grid, Source, lines_of
 # Titles and headers lie within this many lines; the rest of a long file goes to Arrow's reader.
 HEAD_LINES = 300
 BLOCK_CHARACTERS = 2**22
-SNIFFED_CHARACTERS = 6_000
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])')
-_DECIMAL_COMMA = re.compile(r"(?<=[ \t;|])-?\d+,\d+(?![^\s;|])|(?<![^\n])-?\d+,\d+(?=[ \t;|])")
+SNIFFED_LINES, SNIFFED_CHARACTERS = 50, 1_000
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
 csv.field_size_limit(MAX_BYTES)
 
 
 def read(source: Source) -> Grid:
-    text, separator = source.text, source.options.separator
-    if hint := _EXCEL_HINT.match(text):
-        text, separator = text[hint.end() :], separator or hint[1]
-    separator = separator or _sniff(text, source.suffix)
+    text = source.text
+    separator = source.options.separator or _sniff(text)
     if len(separator) != 1 or separator in '"\r\n':
         raise Refusal(f"{separator!r} cannot be a separator. Give one character, or one of {', '.join(SEPARATORS)}.")
     if separator != " ":
         check_shape(1, next(lines_of(text), "").count(separator))
     notices: list[Notice] = []
     if separator == " ":
-        columns = columns_of(map(_words, lines_of(text)), source.cancel)
+        columns = columns_of(map(_words, lines_of(text)), source.meter, source.n_lines)
     else:
-        regular = _read_regular(text, separator, source.cancel)
-        columns = regular or columns_of(_records(text, separator, notices), source.cancel)
+        regular = _read_regular(text, separator, source.meter)
+        columns = regular or columns_of(_records(text, separator, notices), source.meter, source.n_lines)
     notices = notices[:1]
     if _has_row_names(text, separator):
         names = [texts([""]), *(column[:1] for column in columns[:-1])]
         columns = [pa.concat_arrays([name, column[1:]]) for name, column in zip(names, columns, strict=True)]
         notices.append(Notice("row-names", "The header is one cell short, so the first column was taken as row names."))
+    if not source.options.separator and separator != ("\t" if source.suffix == ".tsv" else ",") and len(columns) > 1:
+        name = next(name for name, sign in SEPARATORS.items() if sign == separator)
+        notices.append(Notice("separator", f"Took the {name} as the separator."))
     origin = Origin("delimited", separator=separator, encoding=source.encoding, notices=tuple(notices))
     return Grid(columns, origin)
 
 
-def _sniff(text: str, suffix: str) -> str:
-    lines = [line[:SNIFFED_CHARACTERS].strip("\r\n ") for line in islice(lines_of(text), 60) if line.strip()]
-    # The sniffer knows neither padding nor decimal commas.
-    sample = _DECIMAL_COMMA.sub("0.0", re.sub("[ \0]+", " ", "\n".join(lines))[:SNIFFED_CHARACTERS])
+def _sniff(text: str) -> str:
+    """A table of one column has no separator to find, and any will do."""
+    lines = (line[:SNIFFED_CHARACTERS].strip("\r\n ") for line in islice(lines_of(text), SNIFFED_LINES))
+    sample = re.sub("[ \0]+", " ", "\n".join(filter(None, lines)))
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(SEPARATORS.values()))
-    return (dialect and dialect.delimiter) or ("\t" if suffix == ".tsv" else ",")
+    return (dialect and dialect.delimiter) or ","
 
 
 def _has_row_names(text: str, separator: str) -> bool:
@@ -108,7 +108,7 @@ def _records(text: str, separator: str, notices: list[Notice]) -> Iterator[list[
 
 def _has_padded_quotes(text: str, separator: str) -> bool:
     """As in `1, "a, b"`, where the quote only counts if the space is skipped. Otherwise, spaces stay as typed."""
-    start = text[:SNIFFED_CHARACTERS]
+    start = text[: SNIFFED_LINES * SNIFFED_CHARACTERS]
     return start.count(f"{separator} ") > 0.9 * start.count(separator) and f'{separator} "' in text
 
 
@@ -118,20 +118,20 @@ def _with_stray_quotes(line: str, separator: str) -> list[str]:
     return [bare or quoted.replace('""', '"') for quoted, bare in cells]
 
 
-def _read_regular(text: str, separator: str, cancel: Cancel) -> list[Cells] | None:
+def _read_regular(text: str, separator: str, meter: Meter) -> list[Cells] | None:
     """The fast path, for a long file in which each line below the head is one row of the same length."""
     head = "".join(islice(lines_of(text), HEAD_LINES))
     if len(head) == len(text) or not separator.isascii() or _has_padded_quotes(text, separator):
         return None
     notices: list[Notice] = []
-    blocks = [columns_of(_records(head, separator, notices), cancel)]
+    blocks = [columns_of(_records(head, separator, notices), meter, HEAD_LINES)]
     height, width, newline, start = HEAD_LINES, len(blocks[0]), head[-1], len(head)
     if notices or not width:
         return None
     if '"' not in text:
         check_shape(text.count(newline), width)
     while start < len(text):
-        cancel.check()
+        meter.at(start / len(text))
         end = text.find(newline, start + max(BLOCK_CHARACTERS, len(head))) + 1 or len(text)
         block = _regular_block(text[start:end], separator, width, newline)
         if block is None:

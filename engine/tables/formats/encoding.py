@@ -1,8 +1,8 @@
 """The encoding of a text file, by charset-normalizer."""
 
+import math
 import re
-from collections.abc import Iterator
-from itertools import islice
+from itertools import count
 
 from charset_normalizer import from_bytes
 
@@ -10,41 +10,50 @@ from ...problems import Notice
 from ..names import quoted
 from ..options import ENCODINGS
 
-# What spreadsheets commonly write, the likeliest first. A table has too few words to tell rarer code pages from these.
-_NARROW = ["utf_8", "gb2312", "cp1252", "cp1251", "gb18030", "cp932"]
-_WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-# Text is hardly ever valid in these by chance, whatever the detector makes of its few words.
-_STRICT = ("utf_8", "gb2312")
-_BLOCK_BYTES = 2**18
+# Each with the codec that reads it, the likeliest first. A table has too few words to tell more code pages apart.
+_LIKELY = {
+    "utf_8": "utf_8",
+    "utf_16": "utf_16",
+    "utf_32": "utf_32",
+    "gb2312": "gb18030",
+    "cp1252": "cp1252",
+    "gb18030": "gb18030",
+}
+_SAMPLE_BYTES = 2**16
 
 
 def guess_encoding(content: bytes) -> str | None:
-    wide = content.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in content[:4]
-    sample = content if wide else b"\n".join(islice(_telling_lines(content), 200))
-    likely = _WIDE if wide else _NARROW
-    found = from_bytes(sample, threshold=100, cp_isolation=likely, preemptive_behaviour=False)
-    mess = {name: round(match.chaos, 2) for match in found for name in match.could_be_from_charset}
-    name = min(filter(mess.__contains__, likely), key=lambda name: -1 if name in _STRICT else mess[name], default=None)
-    if name == "utf_8" and content.startswith(b"\xef\xbb\xbf"):
-        return "utf_8_sig"
-    return "gb18030" if name == "gb2312" else name
+    sample = _sample(content)
+    found = from_bytes(
+        sample, 1, len(sample), threshold=math.inf, cp_isolation=list(_LIKELY), preemptive_behaviour=False
+    )
+    # The library's own favorite often garbles valid UTF-8 whose only telling signs are such as µ, ≤ or €.
+    ranked = [
+        (name != "utf_8", match.chaos, place, "utf_8_sig" if match.bom and name == "utf_8" else codec)
+        for match in found
+        for place, (name, codec) in enumerate(_LIKELY.items())
+        if name in match.could_be_from_charset
+    ]
+    return min(ranked)[-1] if ranked else None
 
 
-def _telling_lines(content: bytes) -> Iterator[bytes]:
-    """The lines that are not ASCII, which the detector would hardly meet among a million numbers."""
-    start = 0
-    while start < len(content):
-        end = content.find(b"\n", start + _BLOCK_BYTES) + 1 or len(content)
-        if not (block := content[start:end]).isascii():
-            yield from (line for line in block.splitlines() if not line.isascii())
-        start = end
+def _sample(content: bytes) -> bytes:
+    """The first stretch that holds more than ASCII, cut between two characters."""
+    starts = range(0, len(content), _SAMPLE_BYTES)
+    start = next((start for start in starts if not content[start : start + _SAMPLE_BYTES].isascii()), 0)
+    return content[start : next(end for end in count(start + _SAMPLE_BYTES, 4) if content[end - 1 : end].isascii())]
 
 
 def encoding_notices(content: bytes, encoding: str) -> list[Notice]:
     """Unicode is certain, but a code page is a guess, which the user can check by one word."""
     if encoding.startswith("utf"):
         return []
-    word = re.findall(r"[^,;\t]*[^\0-~][^,;\t]*", next(_telling_lines(content))[:5_000].decode(encoding, "ignore"))
+    sample = _sample(content).decode(encoding, "ignore")
+    # No Western word has four accented letters in a row.
+    if garbled := re.search("[À-ÿ]{4,}", sample):
+        text = f"Some text looks garbled, as in {quoted(garbled[0])}. Set the encoding: for Cyrillic, it is cp1251."
+        return [Notice("encoding-unsure", text, warning=True)]
+    word = re.search(r"[\w (]{0,30}[^\0-~][^,;|\t\r\n]*", sample)
     such_as = f", as in {quoted(word[0])}" if word else ""
-    text = f"Read the text as {ENCODINGS.get(encoding, encoding)}{such_as}. If that looks garbled, set the encoding."
+    text = f"Read the text as {ENCODINGS[encoding]}{such_as}. If that looks garbled, set the encoding."
     return [Notice("encoding", text)]

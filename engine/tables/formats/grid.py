@@ -1,18 +1,21 @@
 """What a reader takes, and what it gives."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ...problems import Cancel, Refusal, Stopped
+from ...problems import Refusal, Stopped
 from ..cells import Cells
+from ..meter import Meter
 from ..options import ImportOptions
 from ..table import Origin
 from .encoding import guess_encoding
 
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
+_BLOCK_BYTES = 2**22
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -23,7 +26,7 @@ class Source:
     content: bytes = field(repr=False)
     suffix: str
     options: ImportOptions
-    cancel: Cancel
+    meter: Meter
 
     @cached_property
     def encoding(self) -> str:
@@ -34,8 +37,11 @@ class Source:
 
     @cached_property
     def text(self) -> str:
+        # In blocks, since decoding holds the GIL.
+        blocks = (self.content[start : start + _BLOCK_BYTES] for start in range(0, len(self.content), _BLOCK_BYTES))
         try:
-            text = self.content.decode(self.encoding).removeprefix("\ufeff")
+            "".encode(self.encoding)  # Refuses codecs that are not for text, such as hex.
+            text = "".join(codecs.iterdecode(blocks, self.encoding)).removeprefix("\ufeff")
         except LookupError:
             raise Refusal(f"There is no encoding named {self.encoding!r}. Try utf-8, cp1252 or gbk.") from None
         except UnicodeError:
@@ -48,6 +54,10 @@ class Source:
         if odd > 2 + len(start) / 25:
             raise not_text()
         return text
+
+    @cached_property
+    def n_lines(self) -> int:
+        return 1 + (self.text.count("\n") or self.text.count("\r"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,5 +89,5 @@ def refusing_damage(kind: str) -> Iterator[None]:
 def not_text() -> Refusal:
     return Refusal(
         "The file is not a text table or a workbook: it looks like binary data, such as a picture. "
-        "Save the table as CSV or xlsx. If it is text after all, name its encoding."
+        "Save the table as CSV or xlsx. If it is text after all, name its encoding, such as utf-16-le."
     )

@@ -35,7 +35,7 @@ def read(source: Source) -> Grid:
     labels, values, indices, lengths = [], [], [], []
     height = 0
     for block in batched(words for _, words in _rows(source)):
-        source.cancel.check()
+        source.meter.at(height / source.n_lines)
         pairs = texts([word for words in block for word in words[1:]])
         if not matches(pairs, _PAIR).all():
             raise _first_fault(source)

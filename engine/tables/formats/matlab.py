@@ -47,10 +47,8 @@ def read(source: Source) -> Grid:
     check_shape(*matrix.shape)
     vectors = {other: cells for other, cells in vectors.items() if len(cells) == matrix.shape[0]}
 
-    columns = []
-    for values in (matrix if isinstance(matrix, np.ndarray) else matrix.toarray()).T:
-        source.cancel.check()
-        columns.append(_numbers(values))
+    dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    columns = [_numbers(values) for values in source.meter.over(dense.T)]
     declared = {}
     # A matrix on its own may hold its classes in a column, so its roles are left to be guessed.
     if label in vectors and (class_likeness(label) or len(vectors) == 1):

@@ -22,10 +22,7 @@ def read(source: Source) -> Grid:
         check_shape(facts.num_rows, facts.num_columns)
         check_size(sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups)))
         table = file.read(use_threads=False)
-        columns = []
-        for column in table.columns:
-            source.cancel.check()
-            columns.append(_cells(column.combine_chunks()))
+        columns = [_cells(column.combine_chunks()) for column in source.meter.over(table.columns)]
     return Grid(columns, Origin("parquet"), tuple(table.column_names))
 
 

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from ...arrays import Ints
-from ...problems import Cancel, Notice, Refusal
+from ...problems import Notice, Refusal
 from .. import ooxml
 from ..cells import Cells, blanks, columns_of, texts
 from ..limits import MAX_CELLS, check_shape, check_size
+from ..meter import Meter
 from ..names import class_likeness, find, key, listed, quoted
 from ..table import Origin
 from .grid import Grid, Source, refusing_damage
@@ -32,8 +33,8 @@ _DIMENSION = re.compile(r'dimension ref="[A-Z]+\d+:([A-Z]+\d+)"')
 class Book:
     """An open workbook, whose sheets are read on demand."""
 
-    def __init__(self, content: bytes, cancel: Cancel) -> None:
-        self._cancel = cancel
+    def __init__(self, content: bytes, meter: Meter) -> None:
+        self._loading, self._spelling = meter.part(0, 0.3), meter.part(0.5, 1)
         self._parts: dict[str, str] = {}
         self._errors: dict[str, dict[int, dict[int, str]]] = {}
         self.uncalculated: set[str] = set()
@@ -56,7 +57,7 @@ class Book:
     def sheet(self, name: str) -> CalamineSheet:
         if name in self._parts:
             self._inspect(name)
-        self._cancel.check()
+        self._loading.check()
         return self._book.get_sheet_by_name(name)
 
     def columns(self, sheet: CalamineSheet) -> list[Cells]:
@@ -64,7 +65,7 @@ class Book:
         if sheet.start is None:
             return []
         check_shape(sheet.height, sheet.width)
-        columns = columns_of(rows_of(sheet), self._cancel)
+        columns = columns_of(rows_of(sheet), self._spelling, sheet.start[0] + sheet.height)
         height = len(columns[0])
         columns = [blanks(height)] * sheet.start[1] + columns
         for index, errors in self._errors.get(sheet.name, {}).items():
@@ -79,7 +80,7 @@ class Book:
         """Check a sheet's extent, which calamine allocates whole, and note what it would read as mere blanks."""
         errors = self._errors[name] = {}
         stated_small, width = None, 0
-        for piece in ooxml.pieces(self._archive, self._parts[name], self._cancel):
+        for piece in ooxml.pieces(self._archive, self._parts[name], self._loading):
             if stated_small is None:
                 stated = _DIMENSION.search(piece, 0, 10_000)
                 stated_small = stated is not None and np.prod(np.add(ooxml.place(stated[1]), 1)) <= MAX_CELLS
@@ -113,7 +114,7 @@ def recognizes(source: Source) -> bool:
 
 def read(source: Source) -> Grid:
     with refusing_damage("workbook"):
-        book = Book(source.content, source.cancel)
+        book = Book(source.content, source.meter)
         if source.options.sheet is None:
             sheet, notices = _likeliest_sheet(book, source.options.label_column)
         else:

@@ -44,7 +44,7 @@ def _write(output: Output, path: Path, encoding: str) -> list[Notice]:
 
 def blocks(output: Output, separator: str, newline: str) -> Iterator[tuple[str, int]]:
     """Pieces of the text, each with the number of apostrophes that it gained."""
-    for _, cells in chain([(0, texts(output.headers))], row_blocks(output.columns, output.cancel)):
+    for _, cells in chain([(0, texts(output.headers))], row_blocks(output.columns, output.meter)):
         cells, count = (cells, 0) if output.verbatim else guarded(cells)
         lines = joined_rows(_quoted(cells, separator), len(output.headers), separator)
         yield joined_text(lines, newline) + newline, count

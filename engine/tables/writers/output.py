@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ...arrays import Ints, Mask
 from ...outcome import COLUMNS
-from ...problems import Cancel
 from ..cells import Cells, is_blank
+from ..meter import Meter
 from ..table import Table
 
 FLAG_COLUMN = COLUMNS.index("fewlabel_flag")
@@ -21,7 +21,7 @@ class Output:
     kept: list[int]
     rows: Ints | None
     verbatim: bool
-    cancel: Cancel
+    meter: Meter
 
     @property
     def added(self) -> list[Cells]:

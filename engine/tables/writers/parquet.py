@@ -15,9 +15,7 @@ from .output import Output
 
 def write(output: Output, path: Path) -> list[Notice]:
     arrays = _source_arrays(output)
-    for cells in output.columns[len(arrays) : len(output.kept)]:
-        output.cancel.check()
-        arrays.append(_typed(cells))
+    arrays += map(_typed, output.meter.part(0, 0.7).over(output.columns[len(arrays) : len(output.kept)]))
     label, source, confidence, round_, flag, suggestion = map(_with_nulls, output.added)
     confidence = pc.replace_substring(confidence, ",", ".").cast(pa.float64())
     arrays += [label, source, confidence, round_.cast(pa.int32()), flag, suggestion]

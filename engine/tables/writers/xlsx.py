@@ -8,10 +8,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 
 from ...outcome import COLUMNS
-from ...problems import Cancel, Notice
+from ...problems import Notice
 from .. import ooxml
 from ..cells import Cells, joined_text, row_blocks, texts
 from ..formats.workbook import Book
+from ..meter import Meter
 from ..names import quoted
 from . import xlsx_copy
 from .output import Output
@@ -45,8 +46,9 @@ def _write_new(output: Output, archive: ZipFile) -> list[Notice]:
     own = origin.sheet if from_workbook and origin.sheet else "Labeled"
     sheets = {own: _table_sheet(output)}
     if from_workbook and origin.content and output.rows is None:
-        book = Book(origin.content, output.cancel)
-        sheets = {name: sheets.get(name) or _other_sheet(book, name, output.cancel) for name in book.names}
+        quiet = Meter(cancel=output.meter.cancel)
+        book = Book(origin.content, quiet)
+        sheets = {name: sheets.get(name) or _other_sheet(book, name, quiet) for name in book.names}
     for name, text in _package(list(sheets), list(sheets).index(own)).items():
         archive.writestr(name, _DECLARATION + text)
     for number, pieces in enumerate(sheets.values(), 1):
@@ -76,16 +78,16 @@ def _table_sheet(output: Output) -> Iterator[str]:
         headers, headers, np.zeros(width, bool), np.full(width, _HEADER), first, list(range(width))
     )
     yield joined_text(rows_xml(header_cells, first))
-    for start, cells in row_blocks(output.columns, output.cancel):
+    for start, cells in row_blocks(output.columns, output.meter):
         highlighted = np.repeat(flagged[start : start + len(cells) // width], width)
         yield _block(cells, start + 1, width, output.table.origin.decimal, _HIGHLIGHTED * highlighted)
     yield f'</sheetData><autoFilter ref="{span}"/>'
 
 
-def _other_sheet(book: Book, name: str, cancel: Cancel) -> Iterator[str]:
+def _other_sheet(book: Book, name: str, meter: Meter) -> Iterator[str]:
     columns = book.columns(book.sheet(name))
     yield "<sheetData>"
-    for start, cells in row_blocks(columns, cancel) if columns else ():
+    for start, cells in row_blocks(columns, meter) if columns else ():
         yield _block(cells, start, len(columns), ".", 0)
     yield "</sheetData>"
 

@@ -15,6 +15,7 @@ import numpy as np
 from ...outcome import COLUMNS
 from .. import ooxml
 from ..cells import Cells, row_blocks, texts
+from ..meter import Meter
 from ..names import key
 from ..ooxml import CELL, PREFIX, attribute, letters
 from .output import Output
@@ -49,7 +50,7 @@ def write(output: Output, archive: ZipFile) -> None:
             continue
         with archive.open(name, "w", force_zip64=name == sheet_part and is_huge(output)) as part:
             if name == sheet_part:
-                part.writelines(sheet.patched(piece).encode() for piece in ooxml.pieces(source, name, output.cancel))
+                part.writelines(sheet.patched(piece).encode() for piece in ooxml.pieces(source, name, output.meter))
             elif name in tables:
                 part.write(sheet.widened_table(source.read(name).decode()).encode())
             elif name == "[Content_Types].xml" or name.endswith("book.xml.rels"):
@@ -89,7 +90,7 @@ class _Sheet:
         """In the sheet's order: a row's index, its new cells, and whether it is flagged."""
         output, width = self._output, len(COLUMNS)
         sheet_rows, flagged = np.asarray(output.table.origin.sheet_rows), output.flagged
-        blocks = ((slice(at, at + len(cells) // width), cells) for at, cells in row_blocks(output.added, output.cancel))
+        blocks = ((slice(at, at + len(cells) // width), cells) for at, cells in row_blocks(output.added, Meter()))
         yield self._header_row, self._elements(texts(COLUMNS), np.array([self._header_row])), False
         for rows, cells in blocks:
             elements = self._elements(cells, sheet_rows[rows])

@@ -6,6 +6,7 @@ import pytest
 
 from fewlabel.engine.problems import Cancel, Refusal, Stopped
 from fewlabel.engine.tables import limits, opening
+from fewlabel.engine.tables.formats import delimited
 from fewlabel.engine.tables.opening import open_dataset, paste_dataset, reopen
 from fewlabel.engine.tables.options import ImportOptions, Role
 
@@ -79,10 +80,12 @@ def test_a_headerless_row_with_gaps_is_no_title(lab):
         ("utf-8", ("健康", "枯萎")),
         ("utf-8", ("29 ℃", "✅")),
         ("utf-16", ("健康", "枯萎")),
-        ("utf-16-le", ("grün", "welk")),
+        ("utf-8", ("≤ 5 €", "α")),
+        ("utf-32", ("grün", "welk")),
+        ("gbk", ("長葉", "朱镕")),
+        ("cp1252", ("Größe", "infecção")),
         ("cp1252", ("20 °C", "5 µg")),
         ("cp1252", ("flétri", "grün")),
-        ("cp1251", ("больной лист", "здоровый лист")),
     ],
 )
 def test_encodings(lab, encoding, words):
@@ -90,6 +93,25 @@ def test_encodings(lab, encoding, words):
     dataset = open_dataset(lab.save(text, encoding=encoding))
     assert set(dataset.classes) == set(words)
     assert ("encoding" in lab.notices(dataset)) == (not encoding.startswith("utf"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk", "cp1252"])
+def test_the_only_accent_may_come_late_in_a_long_file(lab, encoding):
+    word = "grün" if encoding == "cp1252" else "健康"
+    rows = [*lab.rows(), *lab.rows()[1:] * 150, ["1", "2", "3", word]]
+    assert word in open_dataset(lab.save(rows, encoding=encoding)).classes
+
+
+def test_another_code_page_is_named_as_the_cause(lab):
+    content = lab.text(lab.rows()).replace("wilted", "больной").replace("class", "класс").encode("cp1251")
+    assert lab.open(content).doubtful
+    with pytest.raises(Refusal, match="Set the encoding"):
+        lab.open(content, label_column="класс")
+    assert lab.open(content, encoding="cp1251").classes == ("healthy", "больной")
+    with pytest.raises(Refusal, match="utf-16-le"):
+        lab.open(lab.text(lab.rows()).encode("utf-16-le"))
+    with pytest.raises(Refusal, match="no encoding named 'hex'"):
+        lab.open(content, encoding="hex")
 
 
 def test_the_user_overrules_the_encoding(lab):
@@ -183,3 +205,18 @@ def test_opening_can_be_stopped(lab):
     cancel.set()
     with pytest.raises(Stopped):
         open_dataset(lab.save(lab.rows()), cancel=cancel)
+
+
+def test_progress_rises_to_the_end_and_a_long_read_stops_midway(lab, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1)
+    path = lab.save([*lab.rows(), *lab.rows()[1:] * 100])
+    events = []
+    open_dataset(path, report=events.append)
+    fractions = [event.fraction for event in events]
+    assert fractions == sorted(fractions)
+    assert np.diff([0, *fractions, 1]).max() < 0.1
+    assert events[0].text == "Reading table.csv"
+
+    cancel = Cancel()
+    with pytest.raises(Stopped):
+        open_dataset(path, cancel=cancel, report=lambda event: event.fraction > 0.2 and cancel.set())
