@@ -1,1 +1,1 @@
-"""The window. Its modules load pandas and scikit-learn only inside jobs, so that it paints first."""
+"""The window. Its modules load pyarrow and scikit-learn only inside jobs, so that it paints first."""

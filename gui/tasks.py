@@ -1,4 +1,4 @@
-"""The work of the window's jobs. Only workers import this module, as it loads pandas and scikit-learn."""
+"""The work of the window's jobs. Only workers import this module, as it loads pyarrow and scikit-learn."""
 
 from pathlib import Path
 

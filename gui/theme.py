@@ -67,7 +67,7 @@ def apply_theme(theme: str) -> None:
     if ink is DARK:
         # Fusion outlines a check box in a shade of the window's color, which on dark gray cannot be seen.
         palette.setColor(role.Base, QColor(ink.faint))
-    QApplication.setPalette(palette, "QCheckBox")
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]  # the stubs ask for bytes
 
 
 def plain_label(text: str = "", *, muted: bool = False, bold: bool = False, scale: float = 1) -> QLabel:
