@@ -9,7 +9,7 @@ from ..arrays import Floats, Mask
 from ..events import Interval
 from ..folds import FEWEST_CHECKED
 from ..methods.contract import Fit, HeldOut, Task
-from ..trust import Estimate, Helped
+from ..trust import Estimate, Helped, Suspects
 from .calibration import Calibration
 
 Z_95 = 1.959964
@@ -38,20 +38,24 @@ def compare_paired(method_right: Mask, baseline_right: Mask) -> Helped:
     return Helped.YES if gained > lost else Helped.HURT
 
 
-def estimate_accuracy(task: Task, fit: Fit, held_out: HeldOut | None, calibration: Calibration) -> Estimate | None:
+def estimate_accuracy(
+    task: Task, fit: Fit, held_out: HeldOut | None, calibration: Calibration, suspects: Suspects
+) -> Estimate | None:
     """The accuracy on the unlabeled rows or, if there are none, the agreement with the given labels."""
     if held_out is None or len(held_out.rows) < FEWEST_CHECKED:
         return None
     actual, predicted = task.given[held_out.rows], held_out.proba.argmax(axis=1)
     right, baseline_right = predicted == actual, held_out.baseline == actual
     accuracy = (
-        _on_unlabeled(task, fit, held_out, calibration) if len(task.unlabeled) else wilson(right.sum(), len(right))
+        _on_unlabeled(task, fit, held_out, calibration, suspects)
+        if len(task.unlabeled)
+        else wilson(right.sum(), len(right))
     )
     baseline = float(np.clip(accuracy.value + baseline_right.mean() - right.mean(), 0, 1))
     return Estimate(accuracy, baseline, compare_paired(right, baseline_right), held_out.rows, actual, predicted)
 
 
-def _on_unlabeled(task: Task, fit: Fit, held_out: HeldOut, calibration: Calibration) -> Interval:
+def _on_unlabeled(task: Task, fit: Fit, held_out: HeldOut, calibration: Calibration, suspects: Suspects) -> Interval:
     """The checked rows need not resemble the unlabeled ones, in their mix of classes or in how hard they are."""
     actual = task.given[held_out.rows]
     right = held_out.proba.argmax(axis=1) == actual
@@ -71,5 +75,8 @@ def _on_unlabeled(task: Task, fit: Fit, held_out: HeldOut, calibration: Calibrat
     low, high = min(as_given.low, as_predicted.low), max(as_given.high, as_predicted.high)
     # Nothing has checked a class with one label: its rows may all be right, or half of them wrong.
     unchecked = float(shares[checked == 0].sum())
-    high += (1 - high) * max(unchecked, FOLD_LOSS)
+    # Where the label is wrong, a miss is no error. That is never certain, so it moves only the upper end.
+    missed = held_out.rows[~right]
+    excused = float(suspects.score[missed] @ suspects.flagged[missed]) / max(1, len(missed))
+    high += (1 - high) * max(unchecked, excused, FOLD_LOSS)
     return Interval(low * (1 - unchecked / 2), (as_given.value + as_predicted.value) / 2, high)

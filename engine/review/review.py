@@ -33,7 +33,7 @@ class Review:
     @cached_property
     def estimate(self) -> Estimate | None:
         """None if the labels are too few."""
-        return estimate_accuracy(self._task, self._fit, self._held_out, self._calibration)
+        return estimate_accuracy(self._task, self._fit, self._held_out, self._calibration, self.suspects)
 
     @cached_property
     def suspects(self) -> Suspects:

@@ -69,7 +69,7 @@ class _Run:
         lessons = Lessons.of(task)
         self._members = own_members(task, lessons)
         self.suspects = screen(task, lessons, self._spaces, self._members, self.free)
-        self.lessons = without(lessons, self.suspects.flagged[task.labeled])
+        self.lessons = without(lessons, self.suspects.score[task.labeled])
 
     def models(self) -> tuple[Model, Model]:
         """The supervised baseline, and the blend of all members."""
