@@ -15,13 +15,15 @@ from ...settings import Settings
 from ..contract import Task
 from .algebra import centered
 from .graphs import GraphRidge, Spreading, graphs_of, network_of
-from .lessons import Lessons
+from .lessons import FOLDS, Lessons
 from .ridge import KernelRidge, gaussian, pointed
 from .spaces import Rows, plain, spaces_of
 
 KERNELS, GRAPHS, TREES = "Similarity", "Neighbor graph", "Random trees"
 TREE_COUNT = 100
 TREE_ROWS = 20_000
+# Every node holds a number for each class, so trees × rows × classes is kept below this: 0.5 GB at worst.
+TREE_VALUES = 2**25
 # A base classifier starts this far behind (log weight): it is seldom best, and its bold scores count for more.
 HANDICAP = 3
 # With more labels than this, the graphs of a large table's sample add nothing to its network.
@@ -86,11 +88,13 @@ def _tree_member(lessons: Lessons, seed: int) -> Member:
     """Extremely randomized trees. Each is grown without one fold, so one forest serves every view."""
     rng, state = np.random.default_rng(seed), np.random.RandomState(seed)
     points, forests = lessons.rows.points, []
+    size = min(len(points), TREE_ROWS, TREE_VALUES // (FOLDS * lessons.n_classes))
+    count = min(TREE_COUNT, TREE_VALUES // (size * lessons.n_classes))
     for view in range(max(1, lessons.folds)):
         taught, forest = np.flatnonzero(lessons.taught(view)), []
-        for _ in range(TREE_COUNT // max(1, lessons.folds)):
+        for _ in range(count // max(1, lessons.folds)):
             lessons.cancel.check()
-            rows = taught[sample_rows(lessons.labels[taught], TREE_ROWS, 0, rng)]
+            rows = taught[sample_rows(lessons.labels[taught], size, 0, rng)]
             with config_context(skip_parameter_validation=True):
                 tree = ExtraTreeClassifier(random_state=state)
                 forest.append(tree.fit(points[rows], lessons.labels[rows], check_input=False))

@@ -44,6 +44,7 @@ def solve(kernel: Floats, lessons: Lessons, rows: Ints) -> Solution:
     weights = np.repeat(whole[:, None], len(lessons.views), axis=1)
     held = np.zeros_like(targets)
     for view in range(lessons.folds):
+        lessons.cancel.check()
         hidden = np.flatnonzero(fold == view)
         errors = np.linalg.solve(precision[np.ix_(hidden, hidden)], whole[hidden])
         held[hidden] = targets[hidden] - errors
