@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from ..engine import cli
+from . import preflight
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -11,6 +12,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _open_window(file: str | None) -> int:
+    preflight.load_qt()
     from .app import run_app
 
     return run_app(file)

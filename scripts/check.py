@@ -23,13 +23,13 @@ def main() -> int:
     tools, linked = set_up("check", "test", "cluster").parent, linked_package()
     scripts = [str(script) for script in sorted((ROOT / "scripts").glob("*.py"))]
     checks = [
-        (ROOT, "ruff", "check"),
-        (ROOT, "ruff", "format", "--check"),
-        (linked, "mypy", "--config-file", str(CONFIG), "fewlabel", *scripts),
-        (linked, "lint-imports", str(CONFIG), "--no-logo"),
+        (ROOT, "ruff", ["check"]),
+        (ROOT, "ruff", ["format", "--check"]),
+        (linked, "mypy", ["--config-file", str(CONFIG), "fewlabel", *scripts]),
+        (linked, "lint-imports", [str(CONFIG), "--no-logo"]),
     ]
     # All run even if one fails, so that one pass shows every fault.
-    codes = [subprocess.run([tools / tool, *options], cwd=folder).returncode for folder, tool, *options in checks]
+    codes = [subprocess.run([tools / tool, *options], cwd=folder).returncode for folder, tool, options in checks]
     return int(any(codes))
 
 

@@ -5,6 +5,8 @@ python scripts/start.py label ...      run any subcommand of `fewlabel`
 python scripts/start.py --test [...]   run the tests; further arguments go to pytest
 """
 
+import os
+import signal
 import subprocess
 import sys
 
@@ -13,16 +15,22 @@ if sys.version_info < (3, 11):  # noqa: UP036 - any Python may be the one that s
 
 from environment import ROOT, set_up
 
+LOAD_QT = "from fewlabel.gui.preflight import load_qt; load_qt()"
 
-def main(arguments: list[str]) -> int:
-    if arguments[:1] == ["--test"]:
-        python = set_up("test", "cluster")
-        return subprocess.run([python, "-m", "pytest", *arguments[1:]], cwd=ROOT).returncode
-    return subprocess.run([set_up(), ROOT / "main.py", *arguments]).returncode
+
+def run_tests(options: list[str]) -> int:
+    python = set_up("test", "cluster")
+    # Without this, a missing system library would show as a traceback from pytest's Qt plugin.
+    refused = subprocess.run([python, "-c", LOAD_QT], env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}).returncode
+    return refused or subprocess.run([python, "-m", "pytest", *options], cwd=ROOT).returncode
+
+
+def run_app(arguments: list[str]) -> int:
+    python = set_up()
+    # Ctrl-C is the app's to answer; here it would kill the app in the middle of a write.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.run([python, ROOT / "main.py", *arguments]).returncode
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(sys.argv[1:]))
-    except KeyboardInterrupt:
-        sys.exit(130)
+    sys.exit(run_tests(sys.argv[2:]) if sys.argv[1:2] == ["--test"] else run_app(sys.argv[1:]))
