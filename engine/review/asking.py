@@ -51,8 +51,21 @@ def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, rows: Ints, doubt
 
 
 def _covariance(geometry: Geometry, cancel: Cancel, labeled: Ints, pool: Ints) -> Floats:
-    """Among `pool`, once `labeled` are known. Rows are alike half by distance, and half along the neighbor graph."""
-    rows, known = Rows.of(geometry.points, np.concatenate([labeled, pool])), len(labeled)
+    """Among `pool`, once `labeled` are known."""
+    rows, known, count = np.concatenate([labeled, pool]), len(labeled), len(geometry.points)
+    if count <= POOL_ROWS + COVERING_ROWS:
+        whole = geometry.cached("likeness", lambda: _likeness(geometry, cancel, np.arange(count)))
+        kernel = whole.take(rows, axis=0).take(rows, axis=1)
+    else:
+        kernel = _likeness(geometry, cancel, rows)
+    across = kernel[known:, :known]
+    precision = inverse(kernel[:known, :known] + NOISE * np.eye(known, dtype=np.float32), cancel)
+    return kernel[known:, known:] - across @ precision @ across.T
+
+
+def _likeness(geometry: Geometry, cancel: Cancel, numbers: Ints) -> Floats:
+    """Rows are alike half by distance, and half along the neighbor graph."""
+    rows = Rows.of(geometry.points, numbers)
     coordinates = rows.at(spaces_of(geometry, cancel).compact)
     squared = squared_matrix(coordinates, coordinates).astype(np.float32)
     kernel = pointed(squared / (squared.mean() + TINY)) / 2
@@ -62,6 +75,4 @@ def _covariance(geometry: Geometry, cancel: Cancel, labeled: Ints, pool: Ints) -
         ends = graph(rows) @ graph.reach
         ends /= np.linalg.norm(ends, axis=1, keepdims=True)
         kernel += ends @ ends.T / (2 * len(graphs))
-    across = kernel[known:, :known]
-    precision = inverse(kernel[:known, :known] + NOISE * np.eye(known, dtype=np.float32), cancel)
-    return kernel[known:, known:] - across @ precision @ across.T
+    return kernel
