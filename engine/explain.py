@@ -1,5 +1,7 @@
 """Why a row has its label: the labeled rows nearest to it, and its values beside its class's."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt
 from typing import TYPE_CHECKING
@@ -43,10 +45,14 @@ def most_unusual(values: Floats, typical: Floats, column_factors: Floats) -> Int
 
 @dataclass(frozen=True, eq=False)
 class Portrait:
-    """How a row can be drawn. `pixels` holds the X column of each pixel of a picture, or -1 for a constant one."""
+    """How a row can be drawn. `pixels` holds the X column of each pixel of a picture, or -1 for a constant one.
+
+    `channels` holds a spectrum's wavelengths or the like, if its headers give them.
+    """
 
     pixels: Ints | None = None
     is_spectrum: bool = False
+    channels: Floats | None = None
 
     def picture(self, values: Floats) -> Floats:
         assert self.pixels is not None
@@ -65,7 +71,16 @@ def portrait_of(dataset: "Dataset", points: Floats) -> Portrait:
         grid = np.pad(sample, ((0, 0), (0, 1)))[:, pixels]
         if _likeness(grid, side) > max(PIXEL_LIKENESS, _likeness(grid, side // 2)):
             return Portrait(pixels.reshape(side, side))
-    return Portrait(is_spectrum=sample.shape[1] >= FEWEST_CHANNELS and _likeness(sample, 1) > CHANNEL_LIKENESS)
+    if sample.shape[1] >= FEWEST_CHANNELS and _likeness(sample, 1) > CHANNEL_LIKENESS:
+        return Portrait(is_spectrum=True, channels=_channels(dataset.feature_names))
+    return Portrait()
+
+
+def _channels(names: Sequence[str]) -> Floats | None:
+    """The number in each header, if they all have one and run in one direction."""
+    numbers = [match[0].replace(",", ".") for name in names if (match := re.search(r"-?\d+([.,]\d+)?", name))]
+    channels = np.array(numbers, dtype=float)
+    return channels if len(numbers) == len(names) and abs(np.sign(np.diff(channels)).mean()) == 1 else None
 
 
 def _likeness(centered: Floats, step: int) -> float:

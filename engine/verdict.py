@@ -1,5 +1,6 @@
 """A result in plain words, the same in the window, on the command line and in the report."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,11 @@ from .trust import Estimate, Helped
 def percent(share: float) -> str:
     """Whole percent, but never 100% for less than all."""
     return f"{min(share, 0.99) if share < 1 else 1:.0%}"
+
+
+def confidence_percent(confidence: float) -> str:
+    """Rounded down, so that a row under 90% never reads as 90%."""
+    return percent(math.floor(100 * confidence + 1e-4) / 100)
 
 
 def span(accuracy: Interval) -> str:

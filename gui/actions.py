@@ -93,6 +93,7 @@ class Actions(QObject):
     def enable(self, busy: bool, filtered: bool, in_view: bool) -> None:
         session = self._session
         outcome, selection, classes = session.outcome, session.selection, len(session.labeling.listed)
+        keys = editing.class_keys(session.labeling).values()
         idle = session.is_open and not busy
         finished = idle and session.result is not None and session.result.findings is not None
         for actions, enabled in (
@@ -102,7 +103,9 @@ class Actions(QObject):
             ((self.export_filtered,), idle and filtered),
             ((self.report, self.batch), finished),
             ((self.spot_check,), finished and outcome.inferred.any()),
-            ((self.copy, *self.label.values()), len(selection)),
+            ((self.copy,), len(selection)),
+            # A digit that is no class's key starts a class name instead.
+            *(((action,), len(selection) and digit in keys) for digit, action in self.label.items()),
             ((self.accept,), (editing.suggestions(outcome, selection) != UNLABELED).any()),
             ((self.confirm,), len(editing.confirmable(session))),
             ((self.clear,), len(editing.clearable(session))),

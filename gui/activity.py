@@ -32,16 +32,13 @@ class Activity(QObject):
         self._session.tell("")
         self._job = job = Job(self, work)
         self._writing = writing
+        job.reported.connect(self._follow)
         job.finished.connect(done)
         job.failed.connect(lambda problem: self._session.tell(problem, warning=True))
         job.ended.connect(self.changed)
         job.start()
-        self.advance(Progress(-1, text))
+        self._follow([Progress(-1, text)])
         return job
-
-    def advance(self, progress: Progress) -> None:
-        self.progress = progress
-        self.changed.emit()
 
     def stop(self) -> None:
         if self._job and self._job.running:
@@ -52,3 +49,7 @@ class Activity(QObject):
         if self._job and self._job.running and self._writing:
             self._job.wait()
         self.stop()
+
+    def _follow(self, events: list[Any]) -> None:
+        self.progress = next((event for event in reversed(events) if isinstance(event, Progress)), self.progress)
+        self.changed.emit()

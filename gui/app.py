@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +13,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from . import preferences
+from . import preferences, preflight
 from .jobs import Job, describe_failure, workers_ended
 from .theme import apply_theme
 from .window import MainWindow
@@ -41,13 +42,14 @@ def make_window() -> MainWindow:
 
 
 def run_app(file: str | None) -> int:
-    app = QApplication(sys.argv[:1])
+    app = preflight.start_application()
     window = make_window()
 
     def tell_failure(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         window.session.tell(describe_failure(error), warning=True)
 
     sys.excepthook = tell_failure
+    signal.signal(signal.SIGINT, lambda *_: window.close())
     if file:
         window.painted.connect(lambda: window.documents.open_path(Path(file)))
     code = app.exec()

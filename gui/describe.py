@@ -2,7 +2,7 @@
 
 from ..engine.arrays import UNLABELED
 from ..engine.outcome import Flag, Outcome, Source
-from ..engine.verdict import percent
+from ..engine.verdict import confidence_percent
 
 FLAG_MEANINGS = {
     Flag.SUSPECT: "Your label looks wrong.",
@@ -18,4 +18,5 @@ def row_summary(outcome: Outcome, row: int) -> str:
     name, confidence = outcome.classes[outcome.label[row]], outcome.confidence[row]
     if outcome.flag[row] == Flag.SUSPECT:
         return f"{name}, but looks like {outcome.classes[outcome.suggestion[row]]}"
-    return f"{name} ({percent(confidence) + ' sure' if confidence >= 0 else Source(outcome.source[row]).word})"
+    standing = f"{confidence_percent(confidence)} sure" if confidence >= 0 else Source(outcome.source[row]).word
+    return f"{name} ({standing})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from ..engine.problems import Cancel, Notice, Refusal
 from ..engine.project.model import EXTENSION, Project
 from ..engine.project.recovery import Leftover, recover
 from ..engine.samples import Sample
-from ..engine.tables.options import FILE_PATTERNS, ImportOptions
+from ..engine.tables.options import FILE_PATTERNS, ImportOptions, UnusableTable
 from . import preferences
 from .activity import Activity
 from .autosave import Autosave
@@ -25,7 +26,8 @@ from .state import Opened, Session
 if TYPE_CHECKING:
     from ..engine.tables.dataset import Dataset
 
-Load = Callable[[ImportOptions, Cancel], "Dataset"]
+Load = Callable[[ImportOptions, Cancel, Report], "Dataset"]
+MakeProject = Callable[[Cancel, Report], Project]
 
 TABLE_FILTER = f"Tables ({' '.join(FILE_PATTERNS)});;All files (*)"
 OPEN_FILTER = f"Tables and projects ({' '.join(FILE_PATTERNS)} *{EXTENSION});;All files (*)"
@@ -43,12 +45,12 @@ class Documents:
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
-        def load_table(options: ImportOptions, cancel: Cancel) -> "Dataset":
+        def load_table(options: ImportOptions, cancel: Cancel, report: Report) -> "Dataset":
             from ..engine.tables.opening import open_dataset
 
-            return open_dataset(path, options, cancel)
+            return open_dataset(path, options, cancel, report)
 
-        def load_project(cancel: Cancel) -> Project:
+        def load_project(*_: object) -> Project:
             from ..engine.project import storage
 
             return storage.load_project(path)
@@ -58,13 +60,13 @@ class Documents:
         if path.suffix.lower() == EXTENSION:
             job = self._open(path.name, load_project, self._show, home=path)
         else:
-            job = self._open_table(path.name, load_table, can_retry=path.is_file())
+            job = self._open_table(path.name, load_table)
         job.finished.connect(lambda _: preferences.add_recent(path))
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
 
-        def load(options: ImportOptions, cancel: Cancel) -> "Dataset":
+        def load(options: ImportOptions, cancel: Cancel, _: Report) -> "Dataset":
             from ..engine.tables.opening import paste_dataset
 
             return paste_dataset(text, options, cancel)
@@ -72,14 +74,14 @@ class Documents:
         if not text.strip():
             self._session.tell("There is nothing to paste. Copy cells in your spreadsheet first.", warning=True)
         elif self.may_discard():
-            self._open_table("the pasted cells", load, can_retry=True)
+            self._open_table("the pasted cells", load)
 
     def open_sample(self, sample: Sample) -> None:
         if self.may_discard():
             settings = self._session.settings
             self._open(
                 sample.title,
-                lambda _: Project(sample.load(), settings),
+                lambda *_: Project(sample.load(), settings),
                 lambda opened: self._show(replace(opened, is_sample=True)),
             )
 
@@ -91,12 +93,12 @@ class Documents:
             self._session.tell("Your unsaved work is back. Save the project to keep it.")
 
         if self.may_discard():
-            self._open(leftover.name, lambda _: recover(leftover), show)
+            self._open(leftover.name, lambda *_: recover(leftover), show)
 
     def set_label_column(self, column: int | None) -> None:
         dataset = self._session.dataset
         if column != dataset.label_column and self.may_discard():
-            self._reopen(lambda cancel: _reread(dataset)(dataset.options.with_label(column), cancel))
+            self._reopen(partial(_reread(dataset), dataset.options.with_label(column)))
         else:
             self._session.opened.emit()
 
@@ -104,7 +106,7 @@ class Documents:
         current = self._session.dataset
         dataset = self._ask_import(_reread(current), current)
         if dataset and dataset is not current and (_same_labels(current, dataset) or self.may_discard()):
-            self._reopen(lambda _: dataset)
+            self._reopen(lambda *_: dataset)
 
     def can_retry(self, notice: Notice | None) -> bool:
         return notice is not None and self._refused is not None and notice.text == self._refused[1]
@@ -132,27 +134,26 @@ class Documents:
             return not self._session.unsaved
         return answer == Button.Discard
 
-    def _open(
-        self, name: str, make: Callable[[Cancel], Project], show: Callable[[Opened], None], home: Path | None = None
-    ) -> Job:
-        def work(cancel: Cancel, _: Report) -> Opened:
+    def _open(self, name: str, make: MakeProject, show: Callable[[Opened], None], home: Path | None = None) -> Job:
+        def work(cancel: Cancel, report: Report) -> Opened:
             from . import tasks
 
-            return tasks.prepare(make(cancel), home)
+            return tasks.prepare(make(cancel, report), home)
 
         self._refused = None
         return self._activity.start(f"Opening {name}", work, show)
 
-    def _open_table(self, name: str, load: Load, can_retry: bool) -> Job:
+    def _open_table(self, name: str, load: Load) -> Job:
         settings = self._session.settings
 
-        def make(cancel: Cancel) -> Project:
+        def make(cancel: Cancel, report: Report) -> Project:
             try:
-                return Project(load(ImportOptions(), cancel), settings)
+                return Project(load(ImportOptions(), cancel, report), settings)
             except Refusal as refusal:
-                if can_retry and not cancel.is_set():
-                    self._refused = load, str(refusal)
-                raise
+                problem = str(refusal) if name in str(refusal) else f"Could not open {name}. {refusal}"
+                if isinstance(refusal, UnusableTable) and not cancel.is_set():
+                    self._refused = load, problem
+                raise Refusal(problem) from refusal
 
         def show(opened: Opened) -> None:
             guessed = opened.project.dataset
@@ -166,9 +167,9 @@ class Documents:
 
     def _open_dataset(self, dataset: "Dataset") -> None:
         project = Project(dataset, self._session.settings)
-        self._open(dataset.table.name, lambda _: project, self._show)
+        self._open(dataset.table.name, lambda *_: project, self._show)
 
-    def _reopen(self, read: Callable[[Cancel], "Dataset"]) -> None:
+    def _reopen(self, read: Callable[[Cancel, Report], "Dataset"]) -> None:
         session = self._session
         before = session.project
 
@@ -180,13 +181,16 @@ class Documents:
             else:
                 self._show(opened)
 
-        job = self._open(before.dataset.table.name, lambda cancel: Project(read(cancel), before.settings), show)
+        name = before.dataset.table.name
+        job = self._open(name, lambda cancel, report: Project(read(cancel, report), before.settings), show)
         # The label column's box must not go on showing a choice that did not take.
         job.failed.connect(session.opened)
         job.stopped.connect(session.opened)
 
     def _ask_import(self, load: Load, dataset: "Dataset | None", problem: str = "") -> "Dataset | None":
-        dialog = ImportDialog(self._window, load, dataset, problem)
+        dialog = ImportDialog(
+            self._window, lambda options, cancel: load(options, cancel, lambda _: None), dataset, problem
+        )
         chosen = dialog.dataset if dialog.exec() else None
         dialog.deleteLater()
         return chosen
@@ -222,10 +226,10 @@ def beside_source(dataset: "Dataset", ending: str) -> Path:
 
 
 def _reread(dataset: "Dataset") -> Load:
-    def load(options: ImportOptions, cancel: Cancel) -> "Dataset":
+    def load(options: ImportOptions, cancel: Cancel, report: Report) -> "Dataset":
         from ..engine.tables.opening import reopen
 
-        return reopen(dataset, options, cancel)
+        return reopen(dataset, options, cancel, report)
 
     return load
 

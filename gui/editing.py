@@ -14,10 +14,12 @@ DIGITS = "1234567890"
 
 def class_keys(labeling: Labeling) -> dict[int, str]:
     """The digit that gives each class. A class named by a digit has that one: 3 must never mean class “2”."""
+    if any(len(labeling.names[code]) > 1 and labeling.names[code].isdecimal() for code in labeling.listed):
+        # 1 may be the start of 12, so every class is typed.
+        return {}
     named = {code: labeling.names[code] for code in labeling.listed if labeling.names[code] in tuple(DIGITS)}
     free = [digit for digit in DIGITS[:-1] if digit not in named.values()]
-    # Among numbered classes, a spare digit would read as the wrong number: the others are typed.
-    others = [code for code in labeling.listed if code not in named and not labeling.names[code].isdecimal()]
+    others = [code for code in labeling.listed if code not in named]
     return named | dict(zip(others, free, strict=False))
 
 

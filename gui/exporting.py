@@ -44,10 +44,10 @@ def export(window: QWidget, session: Session, activity: Activity, rows: Ints | N
     outcome, verbatim = session.outcome, preferences.is_on(VERBATIM, False)
     stale = " It holds the run from before your latest changes." if session.stale_because and session.history else ""
 
-    def work(cancel: Cancel, _: Report) -> list[Notice]:
+    def work(cancel: Cancel, report: Report) -> list[Notice]:
         from ..engine.tables.export import export_table
 
-        return export_table(table, outcome, path, rows=rows, verbatim=verbatim, cancel=cancel)
+        return export_table(table, outcome, path, rows=rows, verbatim=verbatim, cancel=cancel, report=report)
 
     def done(notices: list[Notice]) -> None:
         count = counted(table.n_rows if rows is None else len(rows), "row")

@@ -11,7 +11,7 @@ from ..engine.standing import SURE
 from .qt import make
 from .row_view import RowView
 from .state import Session
-from .table_model import OWN_COLUMNS, Filter, TableModel
+from .table_model import CONFIDENCE, FLAG, OWN_COLUMNS, ROUND, SUGGESTION, Filter, TableModel
 from .theme import plain_label
 from .widgets import column, narrow_combo, row
 
@@ -62,6 +62,7 @@ class ResultsTable(QWidget):
         self.setLayout(column(filters, (self.view, 1), spacing=3, margin=3))
         session.opened.connect(self._start_over)
         session.changed.connect(self._list_classes)
+        session.changed.connect(self._hide_empty_columns)
         self.model.modelReset.connect(self._show_count)
 
     @property
@@ -98,6 +99,11 @@ class ResultsTable(QWidget):
             header.resizeSection(place, width * metrics.horizontalAdvance("n"))
         for place, name in enumerate(self._session.dataset.table.names[:MOST_FITTED_COLUMNS], len(OWN_COLUMNS)):
             header.resizeSection(place, min(220, max(80, metrics.horizontalAdvance(name) + 26)))
+
+    def _hide_empty_columns(self) -> None:
+        """Before a run, the room goes to the user's own columns."""
+        for place in (CONFIDENCE, FLAG, SUGGESTION, ROUND):
+            self.view.setColumnHidden(place, self._session.result is None)
 
     def _list_classes(self) -> None:
         labeling = self._session.labeling

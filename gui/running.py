@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..engine.events import Progress
 from ..engine.geometry import Geometry
 from ..engine.problems import Cancel
 from ..engine.result import Result
@@ -24,8 +23,6 @@ def start_run(session: Session, activity: Activity, curves: bool) -> None:
         latest = {type(event): event for event in events}
         if Geometry in latest:
             session.set_geometry(latest[Geometry])
-        if Progress in latest:
-            activity.advance(latest[Progress])
         if Result in latest:
             session.show_live(latest[Result])
 

@@ -88,6 +88,11 @@ class Session(QObject):
         return self.is_open and bool((self.dataset.given != UNLABELED).all())
 
     @property
+    def has_two_classes(self) -> bool:
+        """A run needs labels of at least two."""
+        return len(np.setdiff1d(self.labeling.codes, [UNLABELED])) > 1
+
+    @property
     def unsaved(self) -> bool:
         """Edits, runs or column roles that no project file holds. Runs on a sample are not worth a question."""
         if self._saved is None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from ..engine.arrays import UNLABELED, Floats, Mask, no_rows
 from ..engine.outcome import Flag, Outcome, Source
-from ..engine.verdict import percent
+from ..engine.verdict import confidence_percent
 from .jobs import Job
 from .state import Session
 from .theme import plain_tip
@@ -110,7 +110,7 @@ class TableModel(QAbstractTableModel):
             code = (outcome.label if column == LABEL else outcome.suggestion)[row]
             return "" if code == UNLABELED else outcome.classes[code]
         if column == CONFIDENCE:
-            return percent(outcome.confidence[row]) if outcome.confidence[row] >= 0 else ""
+            return confidence_percent(outcome.confidence[row]) if outcome.confidence[row] >= 0 else ""
         if column == ROUND:
             return str(outcome.round[row] or "")
         return Source(outcome.source[row]).word if column == SOURCE else Flag(outcome.flag[row]).word

@@ -34,7 +34,7 @@ def label(dataset: Dataset, geometry: Geometry, request: Request, cancel: Cancel
     return run(geometry, request, dataset.truth, cancel, report)
 
 
-def label_batch(project: Project, geometry: Geometry, path: Path, cancel: Cancel) -> Opened:
-    batch = open_batch(project.dataset, path, cancel=cancel)
+def label_batch(project: Project, geometry: Geometry, path: Path, cancel: Cancel, report: Report) -> Opened:
+    batch = open_batch(project.dataset, path, cancel=cancel, report=report)
     labeled = apply_project(project, batch, geometry if geometry.scale == project.settings.scale else None, cancel)
     return Opened(labeled, geometry)

@@ -1,7 +1,7 @@
 """Small widgets that several parts of the window use."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QPixmap
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -57,7 +57,12 @@ def class_icon(code: int) -> QIcon:
     swatch = QPixmap(11, 11)
     swatch.fill(class_color(code))
     icon = QIcon(swatch)
-    icon.addPixmap(swatch, QIcon.Mode.Selected)
+    # A white edge keeps a blue class visible on a selected line.
+    edged = QPixmap(swatch)
+    with QPainter(edged) as painter:
+        painter.setPen(Qt.GlobalColor.white)
+        painter.drawRect(edged.rect().adjusted(0, 0, -1, -1))
+    icon.addPixmap(edged, QIcon.Mode.Selected)
     return icon
 
 

@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
             commands.merge_classes: lambda: classes.merge_classes(self, session, self.data.chosen_class()),
             commands.run: lambda: start_run(session, activity, commands.curves.isChecked()),
             commands.stop: activity.stop,
-            commands.spot_check: lambda: show_once(SpotCheck(self, session), modal=True),
+            commands.spot_check: lambda: show_once(SpotCheck(self.workspace, session), modal=True),
             commands.show_label: lambda: self.switcher.setCurrentIndex(LABEL),
             commands.show_compare: lambda: self.switcher.setCurrentIndex(COMPARE),
             commands.help: lambda: show_once(HelpDialog(self), modal=False),

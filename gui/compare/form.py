@@ -74,7 +74,10 @@ class ExperimentForm(QWidget):
         self._summary = plain_label(muted=True, scale=0.9)
         self.methods = CheckList("Methods", rows=len(METHODS))
         for name in sorted(METHODS, key=lambda name: name != BASELINE):
-            self.methods.add(f"{name}: {METHODS[name].title}", name, METHODS[name].summary)
+            title = METHODS[name].title
+            # Results name a method by its key, so the list shows the key wherever the title does not.
+            shown = title if title.lower().replace(" ", "-").startswith(name) else f"{title} ({name})"
+            self.methods.add(shown, name, METHODS[name].summary)
         self.labeled = make(QLineEdit, toolTip="A share (10%) or a count per class (3). Give several to try each.")
         self.repeats = make(QSpinBox, minimum=1, maximum=MAX_REPEATS, toolTip="Each repeat keeps other labels.")
         self.folds = make(

@@ -24,10 +24,10 @@ def label_batch(window: QWidget, session: Session, activity: Activity) -> None:
         return
     project, geometry = session.project, session.source.geometry
 
-    def work(cancel: Cancel, _: Report) -> Opened:
+    def work(cancel: Cancel, report: Report) -> Opened:
         from .. import tasks
 
-        return tasks.label_batch(project, geometry, path, cancel)
+        return tasks.label_batch(project, geometry, path, cancel, report)
 
     activity.start(f"Labeling {path.name}", work, lambda batch: show_once(BatchDialog(window, batch), modal=True))
 

@@ -18,6 +18,8 @@ PAGES = {
     "methods.md": "Methods",
     "auto.md": "Auto",
     "quality.md": "Accuracy",
+    "papers.md": "The papers, repeated",
+    "speed.md": "Speed and limits",
     "project-format.md": "Project files",
 }
 

@@ -7,7 +7,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QGraphicsBlurEffect,
+    QGridLayout,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from ...engine.edits import Kind
 from ...engine.outcome import COLUMNS
@@ -25,8 +33,8 @@ MOST_CELLS = 300
 
 
 class SpotCheck(QDialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent)
+    def __init__(self, behind: QWidget, session: Session) -> None:
+        super().__init__(behind.window())
         self.setWindowTitle("Spot check")
         assert session.result is not None
         self._session, self._run = session, session.result.number
@@ -54,18 +62,24 @@ class SpotCheck(QDialog):
             button.setIcon(class_icon(code))
             self.class_buttons[key] = button
             grid.addWidget(button, *divmod(place, 3))
-        self.box = ClassBox(session, "Or type a class")
+        self.box = ClassBox(session, "Or type a class" if self.class_buttons else "Type its class")
         self.box.chosen.connect(self._answer)
         self.skip_button, self.done_button = self._button("Skip", self._move_on), self._button("Done", self.accept)
         last = row((self.box, 1), self.skip_button, self.done_button)
         self.setLayout(column(intro, self.heading, self._portrait, (self.cells, 1), grid, last, spacing=8, margin=12))
         self.resize(520, 580)
-        self.setFocus()
+        # The table and the queues behind the dialog would give the predictions away.
+        blur = make(QGraphicsBlurEffect, behind, blurRadius=14)
+        behind.setGraphicsEffect(blur)
+        self.finished.connect(blur.deleteLater)
         self._show()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in self.class_buttons:
             self.class_buttons[event.text()].click()
+        elif event.text().strip() and event.text().isprintable() and not self.box.hasFocus():
+            self.box.setFocus()
+            self.box.keyPressEvent(event)
         else:
             super().keyPressEvent(event)
 
@@ -90,6 +104,7 @@ class SpotCheck(QDialog):
         dataset, row = self._session.dataset, int(self.rows[self._place])
         self.heading.setText(f"{self._place + 1} of {len(self.rows)}: {dataset.row_name(row)}")
         self._portrait.show_row(dataset.X[row])
+        self.setFocus()
         self.cells.clear()
         for index, one in enumerate(dataset.columns[:MOST_CELLS]):
             if one.role not in (Role.LABEL, Role.TRUE_CLASS) and one.name not in COLUMNS:

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine.arrays import UNLABELED
+from ...engine.catalog import METHODS
 from ...engine.report import settings_in_words
 from ...engine.result import Result
 from ...engine.verdict import percent, span
@@ -68,5 +69,5 @@ def _figures(result: Result, shown: bool) -> list[str]:
         f"{np.count_nonzero(result.given != UNLABELED):,}{' (trial)' if result.request.trial else ''}",
         f"{percent(estimate.accuracy.value)} ({span(estimate.accuracy)})" if estimate else unknown,
         percent(estimate.baseline) if estimate else "",
-        result.request.settings.method,
+        METHODS[result.request.settings.method].title,
     ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHeaderView, QPushButton, QStackedWidget, QWidget
 
 from ...engine.arrays import UNLABELED, no_rows
@@ -11,7 +11,7 @@ from ..describe import row_summary
 from ..qt import make
 from ..row_view import RowView
 from ..state import Session
-from ..theme import plain_label, restyle_font
+from ..theme import ink_of, plain_label, restyle_font
 from ..widgets import class_icon, column
 
 Index = QModelIndex | QPersistentModelIndex
@@ -68,11 +68,11 @@ class QueuePanel(QWidget):
         for place, (queue, (_, explanation, _)) in enumerate(WORDS.items()):
             self.buttons[queue] = button = make(QPushButton, checkable=True, toolTip=explanation, minimumWidth=60)
             restyle_font(button, scale=0.92)
-            button.setStyleSheet(QUEUE_BUTTON_STYLE)
             button.clicked.connect(lambda _=False, queue=queue: self._choose(queue))
             group.addButton(button)
             grid.addWidget(button, *divmod(place, 3))
 
+        self._style_buttons()
         self._model = _QueueModel(session)
         self.view = RowView(session, self._model, lambda: self._model.rows)
         self.view.setAccessibleName("Rows to review")
@@ -91,6 +91,16 @@ class QueuePanel(QWidget):
         self.setLayout(column(grid, self.explanation, (self._pages, 1), spacing=3))
         session.changed.connect(self._show)
         session.queue_changed.connect(self._show)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._style_buttons()
+        super().changeEvent(event)
+
+    def _style_buttons(self) -> None:
+        # A styled widget keeps its old palette when the theme changes.
+        for button in self.buttons.values():
+            button.setStyleSheet(f"{QUEUE_BUTTON_STYLE} QPushButton {{ color: {ink_of(self).text} }}")
 
     def _choose(self, queue: Queue) -> None:
         self._session.show_queue(queue)

@@ -113,10 +113,8 @@ class RowPanel(QWidget):
             lines.append(
                 _line(dataset.feature_names[i], _number(values[i]) + arrow, f"{_number(low)} to {_number(high)}")
             )
-        head = (
-            "<tr><th align=left>Values</th><th align=left>This row&nbsp;&nbsp;</th><th align=left>Its class</th></tr>"
-        )
-        return f"<table cellspacing=0>{head}{''.join(lines)}</table>"
+        head = "".join(f"<th align=left>{title}&nbsp;&nbsp;</th>" for title in ("Values", "This row", "Its class"))
+        return f"<table cellspacing=0><tr>{head}</tr>{''.join(lines)}</table>"
 
 
 def _number(value: float) -> str:

@@ -56,7 +56,7 @@ class RunBar(QWidget):
         self.button.setText("Stop" if busy else self._run_text())
         self.button.setToolTip("Stop (Esc)" if busy else "Run (F5)")
         self.button.setEnabled(busy or session.is_open)
-        make_primary(self.button, not busy and not session.up_to_date)
+        make_primary(self.button, not busy and not session.up_to_date and session.has_two_classes)
         self.progress.setVisible(busy)
         self.progress.setRange(0, 0 if busy and progress.fraction < 0 else 100)
         self.progress.setValue(round(100 * progress.fraction) if busy else 0)
@@ -76,7 +76,7 @@ class RunBar(QWidget):
 
     def _run_text(self) -> str:
         session = self._session
-        if not session.is_open:
+        if not session.has_two_classes:
             return "Run"
         if session.trial:
             return "Run the trial"

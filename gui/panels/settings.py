@@ -25,6 +25,7 @@ from ..theme import plain_label
 from ..widgets import column, holding, narrow_combo, row, scrolling
 
 MAIN_NUMBERS = ("k", "theta", "alpha")
+ALWAYS_IN_VIEW = ("method", *MAIN_NUMBERS, "classifiers")
 UNUSED = "Not used by this method."
 
 Editor = QCheckBox | QComboBox | QSpinBox | QDoubleSpinBox
@@ -37,7 +38,7 @@ class SettingsPanel(QWidget):
         super().__init__()
         self._session = session
         self.editors = {name: self._editor(name) for name in PARAMETERS if name != "classifiers"}
-        self.hints = {name: plain_label(muted=True, scale=0.92) for name in ("method", *MAIN_NUMBERS, "classifiers")}
+        self.hints = {name: plain_label(muted=True, scale=0.92) for name in ALWAYS_IN_VIEW}
         self.hints["method"].setAlignment(Qt.AlignmentFlag.AlignTop)
 
         numbers = make(QGridLayout, verticalSpacing=2, horizontalSpacing=6)
@@ -88,16 +89,17 @@ class SettingsPanel(QWidget):
         return editor
 
     def _more_form(self) -> QWidget:
-        form = QFormLayout(verticalSpacing=3)
+        self._form = form = QFormLayout(verticalSpacing=3)
         for name, editor in self.editors.items():
-            if name not in self.hints:
+            if name not in ALWAYS_IN_VIEW:
                 editor.setMaximumWidth(100)
                 form.addRow(PARAMETERS[name].title, editor)
                 self.hints[name] = plain_label(muted=True, scale=0.92)
                 form.addRow(self.hints[name])
         reset = QPushButton("Reset all settings")
         reset.clicked.connect(lambda: self._session.set_settings(Settings(), self._session.trial))
-        return holding(column(row(plain_label("More settings", bold=True, scale=1.1), reset), form, None))
+        note = plain_label("Other methods and classifiers have other settings.", muted=True, scale=0.92)
+        return holding(column(row(plain_label("More settings", bold=True, scale=1.1), reset), form, note, None))
 
     def _point_arrow(self, unfolded: bool) -> None:
         self.more_button.setArrowType(Qt.ArrowType.UpArrow if unfolded else Qt.ArrowType.RightArrow)
@@ -120,10 +122,10 @@ class SettingsPanel(QWidget):
                 _set_value(editor, getattr(settings, name))
             editor.setEnabled(name in acting)
         for name, hint in self.hints.items():
-            unused = (
-                UNUSED if not any(name in entry.uses for entry in CLASSIFIERS.values()) else "Its classifier is off."
-            )
-            hint.setText(PARAMETERS[name].help if name in acting else unused)
+            hint.setText(PARAMETERS[name].help if name in acting else UNUSED)
+            if name not in ALWAYS_IN_VIEW:
+                self._form.setRowVisible(self.editors[name], name in acting)
+                self._form.setRowVisible(hint, name in acting)
         self.hints["method"].setText(METHODS[settings.method].summary)
         for name, box in self.classifiers.items():
             box.setChecked(name in settings.classifiers)

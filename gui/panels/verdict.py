@@ -1,11 +1,9 @@
 """The verdict in a sentence, and what to do next."""
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from ...engine.arrays import UNLABELED
 from ...engine.problems import counted
 from ...engine.standing import Queue
 from ...engine.verdict import spot_check, verdict
@@ -48,13 +46,12 @@ class VerdictPanel(QWidget):
             added = counted(int(session.outcome.inferred.sum()), "row")
             return f"Working: {added} added so far.", "Stop keeps the last finished round."
         if result is None:
-            if len(np.setdiff1d(session.labeling.codes, [UNLABELED])) > 1:
+            if session.has_two_classes:
                 return "Ready. Press Run.", "The verdict will say how far to trust the result, and what to check."
             return "Start by labeling a few rows.", "Type a class for each row below. Two classes are enough to run."
         details = [f"{result.measured_on}."] if result.findings else ["Rows that were not reached have no label."]
         if session.earlier:
             changed = counted(len(session.queues[Queue.CHANGED]), "inferred label")
             details.append(f"{changed} changed since run {session.earlier.number}.")
-        return " ".join([verdict(result, session.outcome), spot_check(session.labeling, result)]).strip(), " ".join(
-            details
-        )
+        sentence = f"{verdict(result, session.outcome)} {spot_check(session.labeling, result)}"
+        return sentence.strip(), " ".join(details)

@@ -59,7 +59,7 @@ class AccuracyPlot(Figure):
         self._draw_curve(rounds, VOTE, self.ink.text, 2.4)
         baseline = 100 * rounds[0].accuracy[VOTE].value
         self.plot.addLine(y=baseline, pen=pg.mkPen(self.ink.text, width=1.2, dash=[5, 4]))
-        set_round_axis(self.plot, result.rounds[-1].number, padding=0.1)
+        set_round_axis(self.plot, result.rounds[-1].number, padding=0.5)
         drawn = [bound for one in rounds for bound in (*one.accuracy[VOTE], *(i.value for i in one.accuracy.values()))]
         self.plot.setYRange(100 * min(drawn), 100 * max(drawn), padding=0.08)
         self.set_keys(

@@ -42,7 +42,9 @@ class PortraitPlot(Figure):
         is_picture = self._portrait.pixels is not None
         self.title.setText("Picture" if is_picture else "Spectrum")
         self.turn_button.setVisible(is_picture)
-        self.set_axis_names("" if is_picture else "Column", "")
+        channels = self._portrait.channels
+        self.set_axis_names("" if is_picture else "Column" if channels is None else "Column header", "")
+        self.plot.invertX(channels is not None and channels[0] > channels[-1])
         self.plot.showAxes((not is_picture, False, False, not is_picture))
         self.plot.setAspectLocked(is_picture)
         self.plot.invertY(is_picture)
@@ -82,7 +84,7 @@ class PortraitPlot(Figure):
         self.plot.addItem(image)
 
     def _draw_spectrum(self, values: Floats) -> None:
-        places = np.arange(1, len(values) + 1)
+        places = np.arange(1, len(values) + 1) if self._portrait.channels is None else self._portrait.channels
         keys = [Key("This row", self.ink.text)]
         if self._typical is not None:
             self._color.setAlpha(110)

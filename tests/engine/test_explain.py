@@ -30,6 +30,13 @@ def test_pixels_are_drawn_in_place_even_with_constant_ones_left_out():
     assert np.array_equal(portrait(dataset).picture(dataset.X[3]), load_digits().images[3])
 
 
+def test_a_spectrum_is_drawn_against_the_numbers_in_its_headers(tmp_path):
+    curves = np.sin(np.linspace(0, 6, 40) + np.random.default_rng(0).uniform(0, 6, (80, 1)))
+    headers = ",".join(f"{1800 - 2.5 * place} cm-1" for place in range(40))
+    np.savetxt(tmp_path / "ir.csv", curves, "%.4f", ",", header=headers, comments="")
+    assert portrait(open_dataset(tmp_path / "ir.csv")).channels[:3].tolist() == [1800, 1797.5, 1795]
+
+
 def test_smooth_curves_are_spectra_and_noise_is_neither(write_table):
     rng = np.random.default_rng(0)
     curves = np.sin(np.linspace(0, 6, 64) + rng.uniform(0, 6, (80, 1)))

@@ -128,6 +128,18 @@ def test_a_class_named_by_a_digit_has_that_key(user, clumps, write_table):
         assert user.session.outcome.classes[user.session.outcome.label[149]] == digit
 
 
+def test_numbers_of_several_digits_are_typed_whole(user, clumps, write_table):
+    X, _, given = clumps()
+    user.open(write_table(X, given, names=("1", "2", "12")))
+    user.session.select([149])
+    user.workspace.table.view.setFocus()
+    for name in ("12", "1"):
+        user.type(name)
+        user.press(Key.Key_Return)
+        assert user.session.outcome.classes[user.session.outcome.label[149]] == name
+    assert user.session.undo_stack.count() == 2
+
+
 def test_one_selection_spans_the_map_the_table_and_the_confusion_matrix(mislabeled):
     user, workspace = mislabeled, mislabeled.workspace
     points, table = workspace.map.points, workspace.table.view
@@ -260,7 +272,9 @@ def test_a_spot_check_scores_its_own_run_alone(opened):
     assert not set(shown) & set(NAMES)
     for place, row in enumerate(dialog.rows[:10]):
         user.qtbot.keyClick(dialog, str((user.truth[row] + (place == 0)) % 3 + 1))
+    assert user.workspace.graphicsEffect() is not None
     user.click(dialog.done_button)
+    user.qtbot.waitUntil(lambda: user.workspace.graphicsEffect() is None)
     assert "Spot check: 9 of 10 random rows right (60–98%)" in user.workspace.verdict.sentence.text()
     user.run()
     assert "Spot check" not in user.workspace.verdict.sentence.text()
