@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Ints, Mask
+from ..arrays import Floats, Ints, Mask
 from . import names
 from .cells import Cells, is_blank, matches, row_major
 from .numbers import ANY_NUMBER, is_missing, read_numbers
@@ -106,7 +106,8 @@ def guess_header_row(head: Head, label_column: str | None) -> int:
     numbers, words = head.number[:, numeric].sum(axis=1), head.word[:, numeric].sum(axis=1)
     is_data = (numbers > words) & (numbers >= np.median(numbers[lower]) / 2)
     # A line of settings above the header may hold numbers too, so the data starts after the last header-like row.
-    wordy = [row for row in range(top, lower.start + 1) if words[row] >= max(1, numeric.sum() / 2)]
+    enough = np.where(numbers == 0, 1, max(1, numeric.sum() / 2))
+    wordy = [row for row in range(top, lower.start + 1) if words[row] >= enough[row]]
     named = [row for row in wordy if _has_known_name(head, row, label_column)]
     start = named[0] if named else top
     first_data = start + int(np.argmax(is_data[start:])) if is_data[start:].any() else len(head.rows)
@@ -152,13 +153,27 @@ def _is_header_of_numbers(head: Head, row: int, numeric: Mask, label_column: str
     steps = np.diff(first)
     steady = (steps > 0).all() or (steps < 0).all()
     outside = ~((below <= first).any(axis=0) & (below >= first).any(axis=0))
+    named = _holds_a_name(head, row)
     if len(steps) < 2 or not steady:
-        return bool(head.word[row, numeric].any()) and _has_known_name(head, row, label_column)
-    even = np.isclose(steps, np.median(steps), rtol=0.02).mean() > 0.9
+        far = len(first) > 1 and len(below) >= 10 and _is_far(first, below)
+        return named and (far or _has_known_name(head, row, label_column))
+    even = np.isclose(steps, np.median(steps), rtol=0.02 if len(steps) >= 5 else 1e-4).mean() > 0.9
     alone = not (np.sign(np.diff(below, axis=1)) == np.sign(steps)).all(axis=1).any()
-    named = head.word[row].any() and not _recurs(head, row)
     signs = (even, alone and len(steps) >= 5, named, outside.mean() > 0.9 and len(below) >= 10)
     return sum(map(bool, signs)) >= 2 or _has_known_name(head, row, label_column)
+
+
+def _is_far(first: Floats, below: Floats) -> bool:
+    """Whether every value of a row lies farther from its column than that column is wide."""
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    return bool(((first < 2 * low - high) | (first > 2 * high - low)).all())
+
+
+def _holds_a_name(head: Head, row: int) -> bool:
+    """Whether a word of this row is unlike what is beneath it. In a column of IDs, every word is a new one."""
+    beneath = head.text[row + 1 :, head.word[row]].T
+    repeating = any(len(set(cells)) < len(cells) for cells in beneath)
+    return (repeating or bool(head.word[row, head.numeric].any())) and not _recurs(head, row)
 
 
 def _recurs(head: Head, row: int) -> bool:

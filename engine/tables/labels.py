@@ -48,13 +48,15 @@ def _score(profile: Profile, first: bool, last: bool) -> float:
     if named == 7:
         # A "label" may also be what is written on the tube.
         return 1 if _hardly_repeats(profile.counts) else named + (len(profile.counts) > 0) + _is_sparse(profile)
-    if profile.is_numeric and not (profile.is_whole and (named or first or last or _has_gaps(profile))):
+    if profile.is_numeric and not (named or _has_gaps(profile) or (profile.is_whole and (first or last))):
         return 0
     counts = profile.tally.counts[~matches(profile.tally.values, f"{_NO_LABEL}|{_MARKER}")]
     distinct, filled = len(counts), counts.sum()
     if names.says_truth(profile.name) or is_date(profile):
         return 0
     if distinct > MAX_CLASSES or distinct > max(filled / 2, FEW_VALUES if named or _is_sparse(profile) else 3):
+        return 0
+    if profile.is_numeric and not profile.is_whole and distinct > filled / 2:
         return 0
     if len(profile.counts) < 2:
         return named

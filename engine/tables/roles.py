@@ -37,6 +37,7 @@ _COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _UNIX_TIME = (1.2e9, 2.2e9)
 # Codes that only look like numbers: leading zeros, or 1E5 beside 2E11.
 _PADDED_CODE, _TUBE_CODE = r"0\d+", r"\d+E\d+"
+_MEASURED = r"\d[.,]\d{1,3}[eE]\+?0?\d"
 
 
 def guess_role(profile: Profile, declared: Role | None = None) -> Column:
@@ -64,9 +65,17 @@ def is_date(profile: Profile) -> bool:
 
 def _flat(profile: Profile) -> str:
     known = profile.known
-    if np.ptp(known) <= ROUNDING * np.abs(known).max():
+    if np.ptp(known) <= ROUNDING * np.abs(known).max() or _is_noise_around_zero(known):
         return CONSTANT if len(known) > len(profile.cells) / 2 else MOSTLY_EMPTY
     return MOSTLY_EMPTY if len(known) < 0.05 * len(profile.cells) else ""
+
+
+def _is_noise_around_zero(values: Floats) -> bool:
+    """What is left of 0.1 + 0.2 - 0.3 is a power of two or a small multiple of one; a tiny measurement is not."""
+    if np.abs(values).max() > 1e-12:
+        return False
+    mantissas = np.frexp(values)[0] * 2**6
+    return bool(np.allclose(mantissas, np.rint(mantissas), rtol=1e-12, atol=0))
 
 
 def _not_a_measurement(profile: Profile) -> str:
@@ -85,7 +94,7 @@ def _not_a_measurement(profile: Profile) -> str:
         return DATE
     if _counts_rows(known):
         return COUNTER
-    if names.says_id(profile.name):
+    if names.says_id(profile.name) and profile.share_matching(_MEASURED) < 0.5:
         return "" if _has_few_levels(profile) else AN_ID
     if known.min() < 0 or len(np.unique(known)) <= max(FEW_VALUES, 0.9 * len(known)):
         return ""
@@ -102,7 +111,7 @@ def _is_long_code(profile: Profile) -> bool:
 
 
 def _counts_rows(values: Floats) -> bool:
-    """1, 2, 3, ...: with any step, with gaps, starting again in each group, or shuffled by a later sort."""
+    """1, 2, 3, ...: with any step, with gaps, starting again in each group, in replicates, or shuffled."""
     if len(values) < SHORTEST_COUNTER:
         return False
     steps = np.diff(values)
@@ -112,9 +121,12 @@ def _counts_rows(values: Floats) -> bool:
         return False
     if max((steps == 1).mean(), (steps == -1).mean()) >= 0.8 and np.ptp(values) >= FEW_VALUES - 1:
         return True
-    if (steps > 0).all() and np.median(steps) <= 3:
+    # A sorted measurement would have ties among steps this small, or would span more than a run of serial numbers.
+    if (steps > 0).all() and (3 * np.median(steps) <= len(values) or np.ptp(values) < values[0]):
         return True
-    return bool(np.ptp(values) < 1.25 * len(values) and len(np.unique(values)) == len(values))
+    distinct, repeats = np.unique(values, return_counts=True)
+    is_dealt_evenly = len(distinct) > FEW_VALUES and np.ptp(repeats) == 0 and (repeats[0] == 1 or (steps >= 0).all())
+    return bool(is_dealt_evenly and (np.diff(distinct) == 1).mean() >= 0.75)
 
 
 def _has_few_levels(profile: Profile) -> bool:

@@ -50,7 +50,8 @@ def _is_slip(spelling: str, usual: str, counts: Mapping[str, int]) -> bool:
         return False
     if len(spelling) == 1:
         return 4 * count <= usual_count
-    return count == 1 or 3 * count <= usual_count
+    # With one label each, Co and CO are as likely two classes as one.
+    return (count == 1 and (usual_count > 1 or len(spelling) > 3)) or 3 * count <= usual_count
 
 
 def match(spellings: Iterable[str], known: Iterable[str]) -> dict[str, str]:

@@ -13,12 +13,16 @@ from ..options import ENCODINGS
 # Each with the codec that reads it, the likeliest first. A table has too few words to tell more code pages apart.
 _LIKELY = {
     "utf_8": "utf_8",
+    "gb2312": "gb18030",
     "utf_16": "utf_16",
     "utf_32": "utf_32",
-    "gb2312": "gb18030",
     "cp1252": "cp1252",
     "gb18030": "gb18030",
 }
+# Text is hardly ever valid in these by chance, whatever the library makes of a few signs such as µ or ≤.
+_STRICT = ("utf_8", "gb2312")
+# No Western word has four accented letters in a row, and no Chinese character stands inside a Western word.
+_GARBLED = re.compile("[À-ÿ]{4,}|[A-Za-z][a-z]+[一-鿿][a-z]+")
 _SAMPLE_BYTES = 2**16
 
 
@@ -27,9 +31,8 @@ def guess_encoding(content: bytes) -> str | None:
     found = from_bytes(
         sample, 1, len(sample), threshold=math.inf, cp_isolation=list(_LIKELY), preemptive_behaviour=False
     )
-    # The library's own favorite often garbles valid UTF-8 whose only telling signs are such as µ, ≤ or €.
     ranked = [
-        (name != "utf_8", match.chaos, place, "utf_8_sig" if match.bom and name == "utf_8" else codec)
+        (-1 if name in _STRICT else match.chaos, place, "utf_8_sig" if match.bom and name == "utf_8" else codec)
         for match in found
         for place, (name, codec) in enumerate(_LIKELY.items())
         if name in match.could_be_from_charset
@@ -49,9 +52,8 @@ def encoding_notices(content: bytes, encoding: str) -> list[Notice]:
     if encoding.startswith("utf"):
         return []
     sample = _sample(content).decode(encoding, "ignore")
-    # No Western word has four accented letters in a row.
-    if garbled := re.search("[À-ÿ]{4,}", sample):
-        text = f"Some text looks garbled, as in {quoted(garbled[0])}. Set the encoding: for Cyrillic, it is cp1251."
+    if garbled := _GARBLED.search(sample):
+        text = f"Some text looks garbled, as in {quoted(garbled[0])}. Set the encoding, such as cp1252 or cp1251."
         return [Notice("encoding-unsure", text, warning=True)]
     word = re.search(r"[\w (]{0,30}[^\0-~][^,;|\t\r\n]*", sample)
     such_as = f", as in {quoted(word[0])}" if word else ""

@@ -18,6 +18,7 @@ from .grid import Grid, Source, lines_of
 
 ABSENT = "0"
 _PAIR = r"[0-9]{1,9}:[^\s:,;]+"
+_LINE = re.compile(rf"""(?:[0-9,]*|[^\s,;|"]*)(?: {_PAIR})+""")
 _QUERY = re.compile(r"\sqid:\S*")
 
 
@@ -25,7 +26,7 @@ def recognizes(source: Source) -> bool:
     if source.options.separator:
         return False
     rows = [words for _, words in islice(_rows(source), 20)]
-    fitting = [all(re.fullmatch(_PAIR, word) for word in words[1:]) for words in rows if len(words) > 1]
+    fitting = [bool(_LINE.fullmatch(" ".join(words))) for words in rows if len(words) > 1]
     # One pair to a line could as well be a time of day.
     telling = any(len(words) > 2 for words in rows) or source.suffix in (".libsvm", ".svm")
     return telling and bool(fitting) and fitting[0] and sum(fitting) > len(fitting) / 2

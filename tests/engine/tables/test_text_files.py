@@ -81,9 +81,10 @@ def test_a_headerless_row_with_gaps_is_no_title(lab):
         ("utf-8", ("29 ℃", "✅")),
         ("utf-16", ("健康", "枯萎")),
         ("utf-8", ("≤ 5 €", "α")),
+        ("gbk", ("斑点", "枯萎")),
         ("utf-32", ("grün", "welk")),
         ("gbk", ("長葉", "朱镕")),
-        ("cp1252", ("Größe", "infecção")),
+        ("cp1252", ("Größe", "não")),
         ("cp1252", ("20 °C", "5 µg")),
         ("cp1252", ("flétri", "grün")),
     ],
@@ -105,6 +106,7 @@ def test_the_only_accent_may_come_late_in_a_long_file(lab, encoding):
 def test_another_code_page_is_named_as_the_cause(lab):
     content = lab.text(lab.rows()).replace("wilted", "больной").replace("class", "класс").encode("cp1251")
     assert lab.open(content).doubtful
+    assert lab.open(lab.text(lab.rows()).replace("wilted", "größer").encode("cp1252")).doubtful
     with pytest.raises(Refusal, match="Set the encoding"):
         lab.open(content, label_column="класс")
     assert lab.open(content, encoding="cp1251").classes == ("healthy", "больной")
