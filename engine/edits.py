@@ -1,6 +1,6 @@
 """The user's own labels: the file's, with every edit applied in order. The list of edits is also the edit log."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -52,13 +52,19 @@ class _Before:
 class Labeling:
     """A class's code is never reused, not even after an undo, so that earlier results stay readable."""
 
-    def __init__(self, classes: Sequence[str], in_file: Ints, edits: Iterable[Edit] = ()) -> None:
+    def __init__(
+        self,
+        classes: Sequence[str],
+        in_file: Ints,
+        edits: Iterable[Edit] = (),
+        row_name: Callable[[int], str] = lambda row: f"row {row + 1}",
+    ) -> None:
         self.names = list(classes)
         self.listed = tuple(range(len(classes)))
         self.confirmed = np.zeros(len(in_file), dtype=bool)
         self.edits: list[Edit] = []
         self.log: list[str] = []
-        self._in_file = in_file
+        self._in_file, self._row_name = in_file, row_name
         self._codes = in_file.astype(np.int32)
         self._merged: dict[int, int] = {}
         self._before: list[_Before] = []
@@ -128,7 +134,7 @@ class Labeling:
 
     def describe(self, edit: Edit) -> str:
         """In words, with the class names as they stand before the edit."""
-        rows = f"row {edit.rows[0] + 1}" if len(edit.rows) == 1 else counted(len(edit.rows), "row")
+        rows = self._row_name(int(edit.rows[0])) if len(edit.rows) == 1 else counted(len(edit.rows), "row")
         match edit.kind:
             case Kind.LABEL | Kind.SPOT_CHECK:
                 old = self.current(self._codes[edit.rows[:1]])[0]

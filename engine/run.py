@@ -92,7 +92,7 @@ def _with_final_accuracy(result: Result, accuracy: Accuracies) -> Result:
     *earlier, last = result.rounds
     if not earlier:
         earlier, last = [last], replace(last, number=1, rows=no_rows(), labels=no_rows())
-    return replace(result, rounds=(*earlier, replace(last, accuracy=accuracy)))
+    return replace(result, rounds=(*earlier, replace(last, accuracy={**last.accuracy, **accuracy})))
 
 
 def _findings(task: Task, fit: Fit, scorer: Scorer, codes: Ints) -> Findings:

@@ -30,7 +30,7 @@ class Project:
         return next((result for result in self.history if result.number == self.shown), None)
 
     def labeling(self) -> Labeling:
-        labeling = Labeling(self.dataset.classes, self.dataset.given, self.edits)
+        labeling = Labeling(self.dataset.classes, self.dataset.given, self.edits, self.dataset.row_name)
         for result in self.history:
             labeling.reserve(result.request.classes)
         return labeling

@@ -17,6 +17,9 @@ from ..widgets import column, holding, make_primary, row, scrolling
 from .files import ask_open_path
 from .questions import show_once
 
+WIDTH = 1000
+TALLEST_NOTICES = 130
+
 
 def label_batch(window: QWidget, session: Session, activity: Activity) -> None:
     path = ask_open_path(window, "Choose the new batch", TABLE_FILTER)
@@ -43,13 +46,15 @@ class BatchDialog(QDialog):
         self.table = ResultsTable(session)
         session.open(batch)
         session.select([])
+        self.table.view.scrollToTop()
 
         self.verdict = plain_label(batch_verdict(session.outcome), bold=True, scale=1.05)
         self.warnings = caution_label("\n".join(notice.text for notice in dataset.notices if notice.warning))
         notes = plain_label("\n".join(notice.text for notice in dataset.notices if not notice.warning), muted=True)
         told = [label for label in (self.warnings, notes) if label.text()]
-        notices = scrolling(holding(column(*told, None)))
-        notices.setMaximumHeight(110 if told else 0)
+        lines = holding(column(*told))
+        notices = scrolling(lines)
+        notices.setFixedHeight(min(TALLEST_NOTICES, max(0, lines.heightForWidth(WIDTH - 40))))
 
         busy = make(QProgressBar, maximum=0, textVisible=False, visible=False)
         activity.changed.connect(lambda: busy.setVisible(activity.busy))
@@ -60,7 +65,7 @@ class BatchDialog(QDialog):
         self.finished.connect(activity.settle)
         buttons = row(busy, None, close, self.export_button)
         self.setLayout(column(self.banner, self.verdict, notices, (self.table, 1), buttons, spacing=6, margin=10))
-        self.resize(1000, 600)
+        self.resize(WIDTH, 600)
 
     def _export(self) -> None:
         export(self, self.session, self._activity)

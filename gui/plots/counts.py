@@ -31,7 +31,7 @@ class CountsPlot(Figure):
         result = self._session.result
         if result is None or not any(len(one.rows) or len(one.rejected) for one in result.rounds):
             ended = result.findings.ended if result and result.findings else ""
-            self.set_placeholder(f"No rows were added. {ended}" if ended else "Added rows are counted here, by class.")
+            self.set_placeholder(ended or "Added rows are counted here, by class.")
             return
         self.set_placeholder("")
         added, relabeled, rejected = self._totals(result)

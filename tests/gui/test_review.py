@@ -102,6 +102,7 @@ def test_keys_label_and_clear_and_the_queue_moves_on(mislabeled):
     user.press("3")
     assert (session.outcome.label[first], session.outcome.source[first]) == (2, Source.EDITED)
     assert session.selection.tolist() == [second]
+    assert session.labeling.log == [f"Label S{first:04} as “cedar”"]
     user.type("oak")
     user.press(Key.Key_Return)
     assert session.outcome.classes[session.outcome.label[second]] == "oak"
