@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..problems import Cancel
-from .distances import Targets, blocks, squared_norms, squared_to
+from .distances import MIN_PRODUCT_ROWS, Targets, blocks, squared_norms, squared_to
 from .space import Geometry
 
 Neighbors = tuple[Floats, Ints]
@@ -19,6 +19,8 @@ INDEX_QUERIES = 3_000
 # The index has this many cells per square root of its rows, and a query looks into the nearest PROBES of them.
 CELLS_PER_ROOT = 3
 PROBES = 16
+# A query scans thousands of rows, so a block of them is this many times smaller than usual, for Stop's sake.
+PROBE_COST = 8
 # A rough k-means places the cells well enough.
 TRAINING_STEPS = 5
 TRAINING_ROWS_PER_CELL = 40
@@ -85,17 +87,40 @@ class Index:
         self._references = np.ascontiguousarray(references, dtype=np.float32)
         self._seed = seed
         self._cancel = cancel or Cancel()
+        self._thinned: dict[int, tuple[Ints, Index]] = {}
 
     def search(self, queries: Floats, k: int) -> Neighbors:
         """As `nearest`."""
         if len(self._references) <= EXACT_ROWS or len(queries) < INDEX_QUERIES:
             return nearest(queries, self._references, k, self._cancel)
+        if self._earlier_copies.max() >= k:
+            return self._search_without_spare_copies(queries, k)
         distances = np.empty((len(queries), k), dtype=np.float32)
         indices = np.empty((len(queries), k), dtype=np.intp)
-        for block in blocks(*queries.shape):
+        for block in blocks(len(queries), PROBE_COST * queries.shape[1], MIN_PRODUCT_ROWS):
             self._cancel.check()
             distances[block], indices[block] = self._probe(np.ascontiguousarray(queries[block], np.float32), k)
         return distances, indices
+
+    def _search_without_spare_copies(self, queries: Floats, k: int) -> Neighbors:
+        """A row's copies share one cell, which every query near them would scan in full. No answer needs over k."""
+        if k not in self._thinned:
+            kept = np.flatnonzero(self._earlier_copies < k)
+            self._thinned[k] = kept, Index(self._references[kept], self._seed, self._cancel)
+        rows, index = self._thinned[k]
+        distances, indices = index.search(queries, k)
+        return distances, rows[indices]
+
+    @cached_property
+    def _earlier_copies(self) -> Ints:
+        """For each row, how many equal rows come before it. Rows are told apart by a 64-bit hash."""
+        bits = self._references.view(np.uint32)
+        factors = np.random.default_rng(0).integers(2**64, size=bits.shape[1], dtype=np.uint64)
+        hashes = np.concatenate([bits[block] @ factors for block in blocks(*bits.shape)])
+        order = np.argsort(hashes, kind="stable")
+        copies = np.empty_like(order)
+        copies[order] = np.arange(len(order)) - np.searchsorted(hashes[order], hashes[order])
+        return copies
 
     def _probe(self, queries: Floats, k: int) -> Neighbors:
         squared, indices = self._cells.search(queries, k)

@@ -69,6 +69,16 @@ def test_the_index_is_repeatable_and_finds_most_neighbors():
 
 
 @pytest.mark.usefixtures("indexed")
+def test_many_copies_of_few_rows_are_searched_exactly_and_without_cells(monkeypatch):
+    monkeypatch.delattr(Index, "_cells")
+    points = cloud(12)[np.random.default_rng(0).geometric(0.4, 3000) % 12]
+    queries = np.vstack([cloud(12), cloud(50, seed=1)])
+    distances, indices = Index(points).search(queries, 6)
+    np.testing.assert_array_equal(distances, nearest(queries, points, 6)[0])
+    np.testing.assert_array_equal(points[indices], points[nearest(queries, points, 6)[1]])
+
+
+@pytest.mark.usefixtures("indexed")
 def test_the_index_fills_every_place_when_its_cells_hold_too_few():
     points = cloud(300)
     np.testing.assert_array_equal(Index(points).search(points, 250)[1], nearest(points, points, 250)[1])
