@@ -37,7 +37,9 @@ class Svm(Learner):
         sign = -1 if len(self.classes) == 2 else 1
         self._support = Targets(points[model.support_])
         self._coefficients = (sign * model.dual_coef_).astype(np.float32)
-        self._intercepts = (sign * model.intercept_).astype(np.float32)
+        # libsvm lists the duels of each class with the later ones, class after class.
+        ends = np.cumsum(np.arange(len(self.classes) - 1, 1, -1))
+        self._intercepts = np.split((sign * model.intercept_[:, None]).astype(np.float32), ends)
         self._spans = [slice(*span) for span in pairwise([0, *np.cumsum(model.n_support_)])]
 
     def _proba(self, points: Floats) -> Floats:
@@ -55,9 +57,12 @@ class Svm(Learner):
     def _worst_margins(self, kernel: Floats) -> Floats:
         """Each class's margin against its strongest rival: positive only for a class that wins every duel."""
         count = len(self.classes)
-        sums = np.array([self._coefficients[:, span] @ kernel[:, span].T for span in self._spans])
-        first, second = np.triu_indices(count, 1)
-        duels = np.full((count, count, len(kernel)), np.inf, dtype=np.float32)
-        decisions = sums[first, second - 1] + sums[second, first] + self._intercepts[:, None]
-        duels[first, second], duels[second, first] = decisions, -decisions
-        return duels.min(axis=1)
+        sums = np.empty((count, count - 1, len(kernel)), dtype=np.float32)
+        for own, span in enumerate(self._spans):
+            np.matmul(self._coefficients[:, span], kernel[:, span].T, out=sums[own])
+        worst = np.full((count, len(kernel)), np.inf, dtype=np.float32)
+        for own, intercepts in enumerate(self._intercepts):
+            duels = sums[own, own:] + sums[own + 1 :, own] + intercepts
+            np.minimum(worst[own], duels.min(axis=0), out=worst[own])
+            np.minimum(worst[own + 1 :], -duels, out=worst[own + 1 :])
+        return worst
