@@ -4,7 +4,7 @@ from dataclasses import field, make_dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,10 +18,8 @@ from .geometry import Geometry
 from .limits import check_job
 from .methods.contract import Fit, Task, finish, start
 from .problems import Refusal
+from .review import Review
 from .settings import PARAMETERS, Settings
-
-if TYPE_CHECKING:
-    from .review import Review
 
 DEFAULTS = {("random_state" if name == "seed" else name): item.default for name, item in PARAMETERS.items()}
 DEFAULTS["positions"] = None
@@ -31,24 +29,28 @@ _Parameters: Any = make_dataclass(
 )
 # Missing values are filled in by the scaler.
 _NUMBERS = {"dtype": (np.float64, np.float32), "ensure_all_finite": False}
-# Computed on first use, and forgotten by the next `fit`.
-_DERIVED = ("_task", "_fit", "_review")
+
+
+class _Run(NamedTuple):
+    fit: Fit
+    review: Review
 
 
 class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
     """Labels the rows of `X` whose `y` is -1. Build one with `make_labeler`; docs/python.md lists its parameters."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        for name in ("transduction_", *_DERIVED):
+        for name in ("transduction_", "_geometry", "_run"):
             self.__dict__.pop(name, None)
         self._settings = self._checked_settings()
         table = validate_data(self, X, **_NUMBERS)
         self.classes_, self._given = _encode(y, len(table))
-        check_job(len(table), table.shape[1], len(self.classes_), self._settings)
+        n_labels = int((self._given != UNLABELED).sum())
+        check_job(len(table), table.shape[1], len(self.classes_), self._settings, n_labels)
         self._position_columns = self._find_positions()
         positions = table[:, self._position_columns] if self._position_columns else None
         self._geometry = Geometry(self._features(table), self._settings.scale, positions)
-        self.transduction_ = self.classes_[self._fit.labels]
+        self.transduction_ = self.classes_[self._run.fit.labels]
         return self
 
     def predict(self, X: ArrayLike) -> Ints:
@@ -57,50 +59,43 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         proba = self._raw_proba(X)
-        return _normalized(self._review.calibrate(proba))
+        return _normalized(self._run.review.calibrate(proba))
 
     @property
     def label_distributions_(self) -> Floats:
         """Rows × `classes_`. A row's largest value is its confidence."""
-        return _normalized(self._review.proba)
+        return _normalized(self._run.review.proba)
 
     @property
     def suspicion_(self) -> Floats:
         """Per row: higher is more likely mislabeled. NaN for unlabeled rows."""
-        return self._review.suspects.score
+        return self._run.review.suspects.score
 
     @property
     def accuracy_estimate_(self) -> tuple[float, float, float] | None:
         """(low, value, high): a 95% interval for the accuracy on the unlabeled rows. None if labels are too few."""
-        estimate = self._review.estimate
+        estimate = self._run.review.estimate
         return None if estimate is None else estimate.accuracy
 
     def suggest(self, count: int) -> Ints:
         """The indices of the unlabeled rows most worth labeling next, best first."""
         if not isinstance(count, Integral) or count < 0:
             raise Refusal(f"count must be a whole number, 0 or more, not {count!r}.")
-        return self._review.suggest(int(count))
+        return self._run.review.suggest(int(count))
 
     @cached_property
-    def _task(self) -> Task:
-        return Task(self._geometry, self._given, len(self.classes_), self._settings)
-
-    @cached_property
-    def _fit(self) -> Fit:
-        return finish(start(self._task))
-
-    @cached_property
-    def _review(self) -> "Review":
-        from .review import Review
-
-        check_is_fitted(self)
-        task, fit = self._task, self._fit
-        return Review(task, fit, lambda: folds.held_out(task, fit))
+    def _run(self) -> _Run:
+        # `fit` itself comes here, before it counts as done.
+        if "_geometry" not in vars(self):
+            check_is_fitted(self)
+        task = Task(self._geometry, self._given, len(self.classes_), self._settings)
+        fit = finish(start(task))
+        return _Run(fit, Review(task, fit, lambda: folds.held_out(task, fit)))
 
     def _raw_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         table = validate_data(self, X, reset=False, **_NUMBERS)
-        return self._fit.predict_proba(self._geometry.scaler.transform(self._features(table)))
+        return self._run.fit.predict_proba(self._geometry.scaler.transform(self._features(table)))
 
     def _checked_settings(self) -> Settings:
         seed = self.random_state
@@ -125,11 +120,11 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy holds the rows and the settings, and fits again when first asked."""
-        return {name: value for name, value in super().__getstate__().items() if name not in _DERIVED}
+        return {name: value for name, value in super().__getstate__().items() if name != "_run"}
 
     def __dir__(self) -> list[str]:
         # A notebook reads every listed attribute to show the estimator, and that must not compute the lazy ones.
-        lazy = {"label_distributions_", "suspicion_", "accuracy_estimate_", *_DERIVED}
+        lazy = {"label_distributions_", "suspicion_", "accuracy_estimate_", "_run"}
         return [name for name in object.__dir__(self) if name not in lazy and hasattr(self, name)]
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -158,7 +153,7 @@ def _encode(y: ArrayLike, n_rows: int) -> tuple[Ints, Ints]:
     if values.dtype == object:
         values = np.array(values.tolist())
     if values.dtype.kind not in "iubf" or not (np.isfinite(values) & (values == np.floor(values))).all():
-        raise Refusal("y must hold whole numbers: a code for each class, and -1 for unlabeled rows.")
+        raise Refusal("y must hold whole numbers, not text or continuous values: a code per class, -1 for unlabeled.")
     if len(values) != n_rows:
         raise Refusal(f"X has {n_rows:,} rows and y has {len(values):,}. Give -1 for each unlabeled row.")
     labeled = values != UNLABELED

@@ -11,8 +11,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from fewlabel.engine import limits, make_labeler
+from fewlabel.engine import folds, limits, make_labeler
 from fewlabel.engine.problems import Refusal
 from fewlabel.engine.settings import PARAMETERS, Settings
 
@@ -32,6 +33,14 @@ def test_the_whole_interface_with_odd_codes_and_gaps(method):
     low, value, high = model.accuracy_estimate_
     assert 0 <= low < value <= high <= 1
     assert len(set(model.suggest(10))) == 10 and hidden[model.suggest(10)].all()
+
+
+@parametrize_with_checks(
+    [make_labeler("knn-vote", classifiers="knn")],
+    expected_failed_checks=lambda _: {"check_classifiers_classes": "y holds codes, and -1 is not a class"},
+)
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
 
 
 def test_the_parameters_are_the_settings():
@@ -68,9 +77,10 @@ def test_a_copy_predicts_the_same():
     np.testing.assert_array_equal(copy.deepcopy(model).predict_proba(X), model.predict_proba(X))
 
 
-def test_showing_a_model_in_a_notebook_computes_no_review():
+def test_showing_a_model_in_a_notebook_runs_no_cross_validation(monkeypatch):
+    monkeypatch.setattr(folds, "held_out", lambda *_: pytest.fail("cross-validated"))
     model = make_labeler("supervised", classifiers="knn").fit(X, GIVEN)
-    assert "transduction_" in dict(inspect.getmembers(model)) and "_review" not in vars(model)
+    assert "transduction_" in dict(inspect.getmembers(model))
 
 
 def test_positions_guide_the_search_and_are_not_features():
@@ -136,6 +146,9 @@ def test_a_job_past_the_memory_is_refused(monkeypatch):
     limits.check_job(1_000_000, 30, 8, Settings())
     with pytest.raises(Refusal, match=r"needs about \d+\.\d GB of memory, and 4\.0 GB is free"):
         limits.check_job(1_000_000, 500, 8, Settings())
+    limits.check_job(100_000, 30, 500, Settings(), n_labels=1_000)
+    with pytest.raises(Refusal, match="memory"):
+        limits.check_job(100_000, 30, 500, Settings(), n_labels=100_000)
     monkeypatch.setattr(limits.psutil, "virtual_memory", lambda: SimpleNamespace(available=2**20))
     with pytest.raises(Refusal, match="memory"):
         make_labeler("supervised").fit(X, GIVEN)
