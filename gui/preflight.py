@@ -87,5 +87,7 @@ def _missing_libraries(platform: str) -> list[str]:
         return []
     qt = Path(package.submodule_search_locations[0]) / "Qt"
     files = [*qt.glob("lib/libQt6Widgets.so*"), *qt.glob(f"plugins/platforms/libq{platform}*.so")]
-    listing = subprocess.run(["ldd", *files], capture_output=True, text=True).stdout
+    # The self-contained folder carries some system libraries itself.
+    bundled = {"LD_LIBRARY_PATH": folder} if (folder := getattr(sys, "_MEIPASS", None)) else {}
+    listing = subprocess.run(["ldd", *files], capture_output=True, text=True, env=os.environ | bundled).stdout
     return sorted(set(re.findall(r"(\S+) => not found", listing)))

@@ -21,7 +21,7 @@ def linked_package() -> Path:
 
 def main() -> int:
     tools, linked = set_up("check", "test", "cluster").parent, linked_package()
-    scripts = [str(script) for script in sorted((ROOT / "scripts").glob("*.py"))]
+    scripts = [str(script) for script in sorted((ROOT / "scripts").rglob("*.py"))]
     checks = [
         (ROOT, "ruff", ["check"]),
         (ROOT, "ruff", ["format", "--check"]),

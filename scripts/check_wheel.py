@@ -4,11 +4,10 @@ import csv
 import random
 import sys
 import tempfile
-import venv
 import zipfile
 from pathlib import Path
 
-from environment import LOCK, ROOT, python_of, run, set_up
+from environment import ROOT, build_wheel, install_wheel, run
 
 SHIPPED = ("engine/**/*.py", "gui/**/*.py", "resources/*.svg", "docs/*.md", "docs/images/*")
 CENTERS = {"ash": 0, "birch": 20}
@@ -40,12 +39,9 @@ def check_labeling(command: Path, folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        run(set_up("check"), "-m", "build", "--quiet", "--outdir", folder)
-        [wheel] = folder.glob("*.whl")
+        wheel = build_wheel(folder)
         check_contents(wheel)
-        venv.create(folder / "venv", with_pip=True)
-        python = python_of(folder / "venv")
-        run(python, "-m", "pip", "install", "--quiet", "--no-compile", "--constraint", LOCK, wheel)
+        python = install_wheel(folder / "venv", wheel)
         run(python, "-c", "import fewlabel.gui.app, fewlabel.gui.tasks", cwd=folder)
         check_labeling(python.with_name("fewlabel"), folder)
     print("The wheel installs and labels.")

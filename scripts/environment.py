@@ -1,15 +1,19 @@
-"""The clone's own `.venv`, kept in step with the lock file. It needs only the standard library."""
+"""Python environments at the lock file's versions, made with the standard library alone."""
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 LOCK = ROOT / "requirements.lock"
 VENV = ROOT / ".venv"
+DIST = ROOT / "dist"
+PIP = ("-m", "pip", "--disable-pip-version-check")
 
 
 def python_of(environment: Path) -> Path:
@@ -17,27 +21,47 @@ def python_of(environment: Path) -> Path:
 
 
 def set_up(*extras: str) -> Path:
-    """Install the clone with these extras at the locked versions, unless that is done. Return its Python."""
+    """Install the clone into `.venv` with these extras, unless that is done. Return its Python."""
     python, record = python_of(VENV), VENV / "fewlabel-installed.txt"
     installed = set(record.read_text().split()) if record.exists() and python.exists() else set()
     wanted = {_fingerprint(), *extras}
     if wanted <= installed:
         return python
     print(f"Setting up {VENV}. This takes a few minutes, once.", file=sys.stderr, flush=True)
-    if not python.exists() or subprocess.run([python, "-m", "pip", "--version"], capture_output=True).returncode:
-        venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
+    if not python.exists() or subprocess.run([python, *PIP, "--version"], capture_output=True).returncode:
+        _create(VENV)
     project = f".[{','.join(extras)}]" if extras else "."
-    install = ["install", "--disable-pip-version-check", "--constraint", LOCK.name, "--editable", project]
-    if subprocess.run([python, "-m", "pip", *install], cwd=ROOT, stdout=sys.stderr).returncode:
+    install = ["install", "--constraint", LOCK.name, "--editable", project]
+    if subprocess.run([python, *PIP, *install], cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The setup failed: pip's message is above. To install with no network, see docs/install.md.")
     record.write_text("\n".join(wanted | installed if _fingerprint() in installed else wanted))
     return python
+
+
+def build_wheel(folder: Path) -> Path:
+    """By way of a source archive, so that no file left from an earlier build gets in."""
+    with tempfile.TemporaryDirectory() as scratch:
+        run(set_up("package"), "-m", "build", "--quiet", "--outdir", scratch)
+        [wheel] = Path(scratch).glob("*.whl")
+        return Path(shutil.copy(wheel, folder))
+
+
+def install_wheel(folder: Path, wheel: Path, extra: str = "") -> Path:
+    """Make a new environment in `folder` with only the wheel and what it needs. Return its Python."""
+    _create(folder)
+    wanted = f"{wheel}[{extra}]" if extra else wheel
+    run(python_of(folder), *PIP, "install", "--quiet", "--no-compile", "--constraint", LOCK, wanted)
+    return python_of(folder)
 
 
 def run(*command: object, cwd: Path = ROOT) -> None:
     """Run one step of a script, and end the script if it fails."""
     if code := subprocess.run([str(word) for word in command], cwd=cwd).returncode:
         sys.exit(code)
+
+
+def _create(folder: Path) -> None:
+    venv.create(folder, with_pip=True, clear=True, symlinks=os.name != "nt")
 
 
 def _fingerprint() -> str:

@@ -1,0 +1,29 @@
+"""Build a self-contained folder for computers with no Python, on the system that it is for."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from environment import DIST, ROOT, build_wheel, install_wheel, run
+
+PARTS = ROOT / "scripts" / "bundle"
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        # An environment of its own, or PyInstaller would take in whatever a dependency can optionally import.
+        python = install_wheel(scratch / "venv", build_wheel(scratch), "bundle")
+        options = ["--noconfirm", "--log-level=WARN", "--distpath", DIST]
+        run(python, "-m", "PyInstaller", *options, PARTS / "fewlabel.spec", cwd=scratch)
+    if sys.platform == "linux":
+        shutil.copy(PARTS / "add-to-menu.sh", DIST / "Fewlabel")
+    result = DIST / ("Fewlabel.app" if sys.platform == "darwin" else "Fewlabel")
+    print(f"Copy {result} to the other computer. Its fewlabel-window opens the app.")
+
+
+if __name__ == "__main__":
+    main()
