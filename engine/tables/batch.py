@@ -54,7 +54,7 @@ def open_batch(
         *_new_class_notices(labels.classes[len(training.classes) :]),
         *roles.left_out_notices([column for column in columns if column.reason == NOT_LEARNED]),
         *features.cell_notices(used, profiles),
-        *features.empty_row_notices(X),
+        *features.empty_row_notices(used, X),
         *_category_notices(training, used, profiles),
         *_shift_notices(training, X),
     )

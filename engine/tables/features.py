@@ -121,9 +121,10 @@ def category_notices(features: Sequence[Feature]) -> list[Notice]:
     return [Notice("categories", f"Used {listed(found)} as categories.")] if found else []
 
 
-def empty_row_notices(X: Floats) -> list[Notice]:
-    rows = np.flatnonzero(np.isnan(X[:, 0]))
-    rows = rows[np.isnan(X[rows]).all(axis=1)]
+def empty_row_notices(features: Sequence[Feature], X: Floats) -> list[Notice]:
+    rows = np.arange(len(X))
+    for index, is_level in enumerate(bool(feature.levels) for feature in features for _ in feature.names):
+        rows = rows[X[rows, index] == 0 if is_level else np.isnan(X[rows, index])]
     if not len(rows):
         return []
     text = (
@@ -163,6 +164,10 @@ def leak_notices(features: Sequence[Feature], profiles: Sequence[Profile], given
 
 def _decides(cause: Ints | Floats, effect: Ints | Floats) -> bool:
     """Whether rows that agree in one agree in the other, but for a rare slip, and too often for chance."""
-    order = np.argsort(cause, kind="stable")
-    same_cause, same_effect = (np.diff(values[order]) == 0 for values in (cause, effect))
-    return bool(same_cause.sum() >= max(8, len(cause) / 2) and same_effect[same_cause].mean() >= 0.98)
+    causes, effects = (np.unique(values, return_inverse=True)[1] for values in (cause, effect))
+    pairs, counts = np.unique(causes * len(effects) + effects, return_counts=True)
+    commonest = np.zeros(causes.max() + 1, dtype=int)
+    np.maximum.at(commonest, pairs // len(effects), counts)
+    # The first row of each kind agrees with itself, and is no evidence.
+    repeats, agreeing = len(cause) - len(commonest), commonest.sum() - len(commonest)
+    return bool(repeats >= max(8, len(cause) / 2) and agreeing >= 0.98 * repeats)

@@ -1,5 +1,6 @@
 """Find the table in a sheet of cells: its header, its edges, and which way it runs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from . import names
 from .cells import Cells, as_mask, filled_rows, is_blank, matches, transposed
 from .header import Head, first_full_row, first_sample, guess_header_row, runs_sideways
 from .limits import check_shape
-from .options import NO_HEADER, ImportOptions
+from .options import NO_HEADER, ImportOptions, UnusableTable
 from .table import Origin
 
 LONGEST_FOOTER = 10
@@ -44,7 +45,7 @@ def lay_out(
     if header_row == NO_HEADER:
         body = body[first_sample(Head.of(columns, rows)) :]
     if not len(body):
-        raise Refusal(f"The table has no rows below its header (row {header_row}). Add some, or choose another header.")
+        raise UnusableTable(f"The table has no rows below its header (row {header_row}). Add some, or choose another.")
     notices += _header_notices(header_row, skipped=len(rows) - len(body) - (header_row - 1 in rows))
     if header_row != NO_HEADER:
         body = _without_more_headers(columns, header_row - 1, body, notices)
@@ -93,6 +94,9 @@ def _without_more_headers(columns: Sequence[Cells], header: int, body: Ints, not
     if body[0] == head.rows[0] and not head.number[0].any() and head.word[0, head.numeric].mean() >= 0.5:
         units = names.listed(list(dict.fromkeys(head.text[0, head.word[0]])), 3)
         notices.append(Notice("units-row", f"Skipped the row of units below the header ({units})."))
+        body = body[1:]
+    elif body[0] == head.rows[0] and all(re.fullmatch("[-–—:=]*", text) for text in head.text[0]):
+        notices.append(Notice("units-row", "Skipped the row of dashes below the header."))
         body = body[1:]
     return body
 

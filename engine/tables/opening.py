@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from dataclasses import replace
+from io import BufferedIOBase
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +18,11 @@ from .formats.encoding import encoding_notices
 from .formats.grid import Source
 from .formulas import unguarded
 from .layout import lay_out
-from .limits import check_size
+from .limits import check_shape, check_size
 from .meter import Meter, Report
 from .names import quoted
 from .numbers import guess_decimal
-from .options import DECIMAL_MARKS, ImportOptions
+from .options import DECIMAL_MARKS, ImportOptions, UnusableTable
 from .prepare import prepare
 from .table import FORMATS_KEPT_WHOLE, LAYOUT, Origin, Table
 
@@ -85,23 +86,30 @@ def open_table(path: Path, options: ImportOptions, meter: Meter) -> Table:
 
 
 def _unpacked(path: Path, meter: Meter) -> bytes:
-    with path.open("rb") as file:
-        if not file.peek(2).startswith(_GZIP):
-            return file.read()
-        with gzip.open(file) as packed:
-            # Measured before it is kept: a small file can unpack to any size.
-            while packed.read(2**22):
-                meter.check()
-                check_size(packed.tell())
-            packed.seek(0)
-            return packed.read()
+    with path.open("rb") as file, gzip.open(file) if file.peek(2).startswith(_GZIP) else file as stream:
+        _measure(stream, meter)
+        stream.seek(0)
+        return stream.read()
+
+
+def _measure(stream: BufferedIOBase, meter: Meter) -> None:
+    """Refuse what is past the limits before any of it is kept: a small file can unpack to any size."""
+    lines = marks = 0
+    while block := stream.read(2**22):
+        meter.check()
+        check_size(stream.tell())
+        if b"\0" not in block:
+            lines += block.count(b"\n")
+            marks += max(map(block.count, (b",", b";", b"\t")))
+            # A cell may hold a comma of its own.
+            check_shape(lines, 1, cells=marks // 2)
 
 
 def _table(content: bytes, name: str, path: Path | None, options: ImportOptions, meter: Meter) -> Table:
     if not content or content.isspace():
         raise Refusal("The file is empty. Check that it was saved, and that this is the right file.")
     if options.header_row is not None and options.header_row < 0:
-        raise Refusal("The header row counts from 1. Give 0 for a table without a header.")
+        raise UnusableTable("The header row counts from 1. Give 0 for a table without a header.")
     grid = read_grid(Source(content, Path(name.lower().removesuffix(".gz")).suffix, options, meter))
     if grid.headers is None:
         headers, columns, origin = lay_out(grid.columns, grid.origin, options)
@@ -132,5 +140,5 @@ def _with_decimal(origin: Origin, columns: list[Cells], decimal: str | None) -> 
         elif decimal == ",":
             notices.append(Notice("decimal", "Read the numbers with a decimal comma."))
     if decimal not in DECIMAL_MARKS.values():
-        raise Refusal(f"{decimal!r} cannot be the decimal mark. Choose the point or the comma.")
+        raise UnusableTable(f"{decimal!r} cannot be the decimal mark. Choose the point or the comma.")
     return replace(origin, decimal=decimal, notices=tuple(notices))

@@ -38,7 +38,7 @@ NO_LABEL_COLUMN = ""
 
 
 class UnusableTable(Refusal):
-    """The cells were read, but give no dataset. With `table`, the user can see why and choose other roles."""
+    """A refusal that other options may cure. If the cells were read, `table` lets the user see why."""
 
     def __init__(self, message: str, table: "Table | None" = None) -> None:
         super().__init__(message)

@@ -59,7 +59,7 @@ def _prepare(table: Table, options: ImportOptions, meter: Meter) -> Dataset:
         *roles.left_out_notices(columns),
         *features.category_notices(used),
         *features.cell_notices(used, profiles),
-        *features.empty_row_notices(X),
+        *features.empty_row_notices(used, X),
         *features.leak_notices(used, profiles, labels.codes),
     ]
     return Dataset(

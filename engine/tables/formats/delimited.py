@@ -1,4 +1,4 @@
-"""CSV, TSV and their kin, and columns aligned with spaces."""
+"""CSV, TSV and their kin."""
 
 import csv
 import re
@@ -10,20 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ...problems import Notice, Refusal
+from ...problems import Notice
 from ..cells import Cells, columns_of, matches, texts
 from ..limits import MAX_BYTES, check_shape
 from ..meter import Meter
 from ..numbers import ANY_NUMBER
-from ..options import SEPARATORS
+from ..options import SEPARATORS, UnusableTable
 from ..table import Origin
+from . import aligned
 from .grid import Grid, Source, lines_of
 
 # Titles and headers lie within this many lines; the rest of a long file goes to Arrow's reader.
 HEAD_LINES = 300
 BLOCK_CHARACTERS = 2**22
 SNIFFED_LINES, SNIFFED_CHARACTERS = 50, 1_000
-_WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
 csv.field_size_limit(MAX_BYTES)
 
@@ -32,12 +32,12 @@ def read(source: Source) -> Grid:
     text = source.text
     separator = source.options.separator or _sniff(text)
     if len(separator) != 1 or separator in '"\r\n':
-        raise Refusal(f"{separator!r} cannot be a separator. Give one character, or one of {', '.join(SEPARATORS)}.")
+        raise UnusableTable(f"{separator!r} cannot be a separator. Give one character, or {', '.join(SEPARATORS)}.")
     if separator != " ":
         check_shape(1, next(lines_of(text), "").count(separator))
     notices: list[Notice] = []
     if separator == " ":
-        columns = columns_of(map(_words, lines_of(text)), source.meter, source.n_lines)
+        columns = columns_of(aligned.records(text), source.meter, source.n_lines)
     else:
         regular = _read_regular(text, separator, source.meter)
         columns = regular or columns_of(_records(text, separator, notices), source.meter, source.n_lines)
@@ -63,7 +63,7 @@ def _sniff(text: str) -> str:
 
 def _has_row_names(text: str, separator: str) -> bool:
     """R's write.table leaves the first column out of the header."""
-    records = map(_words, lines_of(text)) if separator == " " else _records(text, separator, [])
+    records = aligned.records(text) if separator == " " else _records(text, separator, [])
     header, *rows = [*islice(records, 30)] or [[]]
     rows = list(filter(None, rows))
     if len(header) < 2 or len(rows) < 2 or any(len(row) != len(header) + 1 for row in rows):
@@ -74,12 +74,6 @@ def _has_row_names(text: str, separator: str) -> bool:
         and any(row[-1].strip() for row in rows)
         and not any(re.fullmatch(r"-?\d*[.,]\d+", row[0]) for row in rows)
     )
-
-
-def _words(line: str) -> list[str]:
-    if '"' not in line:
-        return line.split()
-    return [bare or quoted.replace('""', '"') for quoted, bare in _WORD.findall(line)]
 
 
 def _records(text: str, separator: str, notices: list[Notice]) -> Iterator[list[str]]:

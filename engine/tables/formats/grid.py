@@ -10,7 +10,7 @@ from functools import cached_property
 from ...problems import Refusal, Stopped
 from ..cells import Cells
 from ..meter import Meter
-from ..options import ImportOptions
+from ..options import ImportOptions, UnusableTable
 from ..table import Origin
 from .encoding import guess_encoding
 
@@ -43,11 +43,11 @@ class Source:
             "".encode(self.encoding)  # Refuses codecs that are not for text, such as hex.
             text = "".join(codecs.iterdecode(blocks, self.encoding)).removeprefix("\ufeff")
         except LookupError:
-            raise Refusal(f"There is no encoding named {self.encoding!r}. Try utf-8, cp1252 or gbk.") from None
+            raise UnusableTable(f"There is no encoding named {self.encoding!r}. Try utf-8, cp1252 or gbk.") from None
         except UnicodeError:
             if b"\0" in self.content[:10_000] and not self.options.encoding:
                 raise not_text() from None
-            raise Refusal(f"The file is not {self.encoding} text. Choose another encoding.") from None
+            raise UnusableTable(f"The file is not {self.encoding} text. Choose another encoding.") from None
         # Any bytes are valid in a code page, so there, control characters give binary data away.
         start = text[:10_000]
         odd = start.count("\0") if self.encoding.startswith("utf") else len(_CONTROL.findall(start))
@@ -86,8 +86,8 @@ def refusing_damage(kind: str) -> Iterator[None]:
         raise Refusal(f"The {kind} is damaged, or is not a {kind} at all. {cure}") from error
 
 
-def not_text() -> Refusal:
-    return Refusal(
+def not_text() -> UnusableTable:
+    return UnusableTable(
         "The file is not a text table or a workbook: it looks like binary data, such as a picture. "
         "Save the table as CSV or xlsx. If it is text after all, name its encoding, such as utf-16-le."
     )

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -28,15 +28,16 @@ def recognizes(source: Source) -> bool:
 def read(source: Source) -> Grid:
     variables = dict(_flattened(_load(source.content)))
     matrices = {name: value for name, value in variables.items() if _is_matrix(value)}
-    if not matrices:
-        held = f"only {listed(list(variables))}" if variables else "nothing that can be read"
-        raise Refusal(
-            f"The MATLAB file holds no table, {held}. Save a numeric matrix with a row for each sample, and a vector "
-            "of classes. For a MATLAB table, use writetable."
-        )
     vectors = {name: cells for name, value in variables.items() if (cells := _vector(name, value)) is not None}
+    if not matrices:
+        return _from_vectors(vectors, list(variables))
     name, notices = _matrix_name(matrices, vectors, source)
     matrix = matrices[name]
+    misfits = [other for other, cells in vectors.items() if class_likeness(other) and len(cells) not in matrix.shape]
+    if misfits:
+        size = " by ".join(f"{length:,}" for length in matrix.shape)
+        text = f"Left out {listed(misfits)}: the length does not fit {quoted(name)}, which is {size}."
+        notices.append(Notice("misfit", text, warning=True))
     vectors = {other: cells for other, cells in vectors.items() if len(cells) in matrix.shape and other != name}
     label = max(vectors, key=lambda other: _label_merit(other, vectors[other], matrix, source), default=None)
     turned = source.options.transposed
@@ -58,6 +59,20 @@ def read(source: Source) -> Grid:
     headers = (*(f"{name}{index + 1}" for index in range(len(columns))), *vectors)
     origin = Origin("matlab", name, tuple(matrices), transposed=turned, declared=declared, notices=tuple(notices))
     return Grid([*columns, *vectors.values()], origin, headers)
+
+
+def _from_vectors(vectors: Mapping[str, Cells], variables: Sequence[str]) -> Grid:
+    """Without a matrix, the longest vectors are the columns."""
+    height = max(map(len, vectors.values()), default=0)
+    columns = {name: cells for name, cells in vectors.items() if len(cells) == height}
+    if len(columns) < 2:
+        held = f"only {listed(variables)}" if variables else "nothing that can be read"
+        raise Refusal(
+            f"The MATLAB file holds no table, {held}. Save a numeric matrix with a row for each sample, and a vector "
+            "of classes. For a MATLAB table, use writetable."
+        )
+    check_shape(height, len(columns))
+    return Grid(list(columns.values()), Origin("matlab"), tuple(columns))
 
 
 def _load(content: bytes) -> dict[str, Any]:

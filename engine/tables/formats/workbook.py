@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import islice
+from typing import NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
@@ -18,6 +19,7 @@ from ..cells import Cells, blanks, columns_of, texts
 from ..limits import MAX_CELLS, check_shape, check_size
 from ..meter import Meter
 from ..names import class_likeness, find, key, listed, quoted
+from ..numbers import ANY_NUMBER
 from ..table import Origin
 from .grid import Grid, Source, refusing_damage
 
@@ -108,8 +110,12 @@ def _checked_width(name: str, piece: str, width: int) -> int:
 def recognizes(source: Source) -> bool:
     # Instruments name their text files .xls too.
     start = source.content[:2000]
-    damaged = source.suffix in _SUFFIXES and b"\0\0\0" in start and not start.startswith(b"\xff\xfe")
-    return damaged or start.startswith((_ZIP, _OLE))
+    is_text = start.startswith((b"\xff\xfe", b"\xfe\xff")) or (b"\0" not in start and _has_rows(source.content))
+    return start.startswith((_ZIP, _OLE)) or (source.suffix in _SUFFIXES and not is_text)
+
+
+def _has_rows(content: bytes) -> bool:
+    return bool(re.search(rb"[\r\n].", content))
 
 
 def read(source: Source) -> Grid:
@@ -159,24 +165,41 @@ def _text(value: object) -> str:
 
 
 def _likeliest_sheet(book: Book, label_column: str | None) -> tuple[CalamineSheet, list[Notice]]:
-    """The largest of the sheets that name a label column, or of all if none does."""
-    merits: dict[str, tuple[bool, bool, int]] = {}
+    merits: dict[str, _Merit] = {}
     best = None
     for name in book.names:
         sheet = book.sheet(name)
-        rows = [row for row in islice(rows_of(sheet), (sheet.start or (0, 0))[0] + _GLANCE) if any(row)]
-        cells = {text for row in rows[:20] if sum(map(bool, row)) > 1 for text in row if not text[-1:].isdigit()}
-        named = any(key(text) == key(label_column) if label_column else class_likeness(text) > 1 for text in cells)
-        has_table = sheet.height > 2 and sheet.width > 1
-        merits[name] = (has_table and name not in book.hidden, has_table and named, sheet.height * sheet.width)
+        merits[name] = _merit(sheet, label_column, name in book.hidden)
         if best is None or merits[name] > merits[best.name]:
             best = sheet
     if best is None:
         raise Refusal("The workbook is empty: it has no sheet of cells. Check that this is the right file.")
-    others = [name for name, merit in merits.items() if name != best.name and merit[2]]
+    others = [name for name, merit in merits.items() if name != best.name and merit.size]
     if not others:
         return best, []
-    *kind, size = merits[best.name]
-    unsure = any([*merits[name][:2]] == kind and merits[name][2] >= size / 3 for name in others)
+    own = merits[best.name]
+    smallest_rival = own.size / 3 if own.label_name else 0
+    unsure = any(merits[name][:-1] == own[:-1] and merits[name].size >= smallest_rival for name in others)
     text = f"Read the sheet {quoted(best.name)}, and not {listed(others)}."
     return best, [Notice("sheet-unsure" if unsure else "sheet", text, warning=unsure)]
+
+
+class _Merit(NamedTuple):
+    """What speaks for a sheet, the weightiest first. A legend may name the label column too, but holds no numbers."""
+
+    is_table: bool
+    has_labels_and_numbers: bool
+    label_name: int
+    size: int
+
+
+def _merit(sheet: CalamineSheet, label_column: str | None, hidden: bool) -> _Merit:
+    rows = [row for row in islice(rows_of(sheet), (sheet.start or (0, 0))[0] + _GLANCE) if any(row)]
+    cells = {text for row in rows[:20] if sum(map(bool, row)) > 1 for text in row if text}
+    if label_column:
+        named = 2 * any(key(text) == key(label_column) for text in cells)
+    else:
+        named = max((min(2, class_likeness(text)) for text in cells if not text[-1].isdigit()), default=0)
+    is_table = sheet.height > 2 and sheet.width > 1
+    numbers = sum(bool(re.fullmatch(ANY_NUMBER, text)) for text in cells)
+    return _Merit(is_table and not hidden, named > 1 and numbers >= 5, named * is_table, sheet.height * sheet.width)

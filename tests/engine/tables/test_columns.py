@@ -23,6 +23,11 @@ COUNTS = np.random.default_rng(2).choice(90_000, 40, replace=False)
         ("v", [101 + row for row in ROWS], Role.ID, "counter"),
         ("v", [row % 20 + 1 for row in ROWS], Role.ID, "counter"),
         ("v", [10 * row for row in ROWS], Role.ID, "counter"),
+        ("v", [row // 2 for row in ROWS], Role.ID, "counter"),
+        ("v", 1000 * (SHUFFLED % 2) + SHUFFLED // 2, Role.ID, "counter"),
+        ("v", 5000 + np.cumsum(1 + COUNTS % 40), Role.ID, "counter"),
+        ("v", [0.0, 0.1 + 0.2 - 0.3, 0.3 - 0.1 - 0.2, 1.1 + 2.2 - 3.3] * 10, Role.IGNORED, "same"),
+        ("v", COUNTS * 1e-21, Role.NUMBER, ""),
         ("v", SHUFFLED, Role.ID, "counter"),
         ("v", [f"{count:06}" for count in COUNTS], Role.ID, "ID"),
         ("v", [9_100_000_000_000_000_000 + int(row) * 3 for row in SHUFFLED], Role.ID, "ID"),
@@ -91,6 +96,12 @@ def test_odd_cells_are_counted_and_their_stand_ins_stated(lab):
     assert [notices[code].split()[0] for code in ("missing", "bounded", "below-limit", "words")] == ["2", "1", "1", "1"]
 
 
+def test_a_row_without_any_value_is_kept_and_warned_of(lab):
+    rows = lab.rows(id=[f"S{row}" for row in ROWS], site=np.array(["n", "s"])[SHUFFLED % 2])
+    rows[8] = ["", "NA", "", "", "S7", ""]
+    assert "the first is row 8" in lab.notices(lab.open(rows))["empty-rows"]
+
+
 def test_tiny_and_fine_columns_keep_their_signal(lab):
     signal = lab.X[:, 0]
     dataset = lab.open(lab.rows(mass=signal * 1e-12, signal=1e6 + signal / 10))
@@ -126,6 +137,7 @@ def test_repeated_and_blank_headers_are_all_used(lab):
         ({"Healthy": 5, "healthy": 1, "Healthy ": 1, "WILTED": 1, "Wilted": 4, "": 28}, ("Healthy", "Wilted"), 28),
         ({"AA": 9, "Aa": 9, "aa": 1, "": 21}, ("AA", "Aa", "aa"), 21),
         ({"Cd4": 6, "CD4": 6, "": 28}, ("CD4", "Cd4"), 28),
+        ({"Co": 1, "CO": 1, "": 38}, ("CO", "Co"), 38),
         ({"1": 5, "1.0": 4, "2": 1, "": 30}, ("1", "2"), 30),
         ({"flétri": 4, "fle\u0301tri": 3, "sain": 3, "": 30}, ("flétri", "sain"), 30),
         ({"": 40}, (), 40),
@@ -172,6 +184,11 @@ def test_columns_that_spell_out_the_class_are_warned_of(lab):
     assert '"genotype" and "drug"' in lab.notices(lab.open(lab.rows(**joined, **parts)))["spells-class"]
     assert '"coded"' in lab.notices(lab.open(lab.rows(coded=[7, 3] * 20)))["spells-class"]
     assert "spells-class" not in lab.notices(lab.open(lab.rows(site=np.array(["n", "s"])[SHUFFLED % 2])))
+
+
+def test_sorted_rows_do_not_make_a_column_spell_out_the_class(lab):
+    rows = [[row % 7 + 0.5, "fm"[row // 100 % 2], "ab"[row // 200]] for row in range(400)]
+    assert "spells-class" not in lab.notices(lab.open([["mass", "sex", "class"], *rows]))
 
 
 def test_true_classes_and_positions_are_no_features(lab):

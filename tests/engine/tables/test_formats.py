@@ -125,6 +125,12 @@ def test_matlab(lab):
     scipy.io.savemat(path, {"X": lab.X, "Y": np.array(lab.given)[:, None] == [0, 1]})
     assert open_dataset(path).given.tolist() == lab.given
 
+    scipy.io.savemat(path, {"leaf": dict(zip("abc", lab.X.T, strict=True)) | {"label": names}})
+    lab.assert_clean(open_dataset(path))
+
+    scipy.io.savemat(path, {"X": lab.X, "Y": codes[:30]})
+    assert "which is 40 by 3" in lab.notices(open_dataset(path))["misfit"]
+
     scipy.io.savemat(path, {"trace": lab.X[:, 0]})
     with pytest.raises(Refusal, match='no table, only "trace"'):
         open_dataset(path)
@@ -180,6 +186,16 @@ def test_two_likely_sheets_call_for_the_dialog(lab, book):
     assert open_dataset(lab.folder / "table.xlsx").doubtful
 
 
+@pytest.mark.parametrize("label", ["class", "Species"])
+def test_the_sheet_with_labels_beats_larger_ones(lab, book, label):
+    book["Leaves"]["E2"] = label
+    legend = book.create_sheet("Read me", 0)
+    for name in ["column", "class" if label == "class" else "mass", *"abcdefgh" * 40]:
+        legend.append([name, "what it means"])
+    book.save(lab.folder / "table.xlsx")
+    lab.assert_clean(open_dataset(lab.folder / "table.xlsx"))
+
+
 def test_a_far_stray_cell_is_refused_before_the_sheet_is_built(lab, book):
     book["Leaves"]["XFD1048576"] = 1
     book.save(lab.folder / "table.xlsx")
@@ -197,6 +213,9 @@ def test_damaged_binary_files(lab, book):
 
 def test_text_named_as_a_workbook(lab):
     lab.assert_clean(lab.open(lab.text(lab.rows(), delimiter="\t"), "table.xls"))
+    for content in ("Access denied", np.random.default_rng(0).bytes(3_000)):
+        with pytest.raises(Refusal, match="workbook is damaged"):
+            lab.open(content, "table.xlsx")
 
 
 def test_public_files(shared):

@@ -1,3 +1,4 @@
+import bz2
 import csv
 import gzip
 
@@ -8,7 +9,7 @@ from fewlabel.engine.problems import Cancel, Refusal, Stopped
 from fewlabel.engine.tables import limits, opening
 from fewlabel.engine.tables.formats import delimited
 from fewlabel.engine.tables.opening import open_dataset, paste_dataset, reopen
-from fewlabel.engine.tables.options import ImportOptions, Role
+from fewlabel.engine.tables.options import ImportOptions, Role, UnusableTable
 
 
 def german(value):
@@ -26,6 +27,10 @@ WAYS_TO_SAVE = {
     "pipes": lambda lab: lab.text(lab.rows(), delimiter="|"),
     "aligned": lambda lab: aligned(lab.rows()),
     "aligned with decimal commas": lambda lab: aligned(lab.rows()).replace(".", ","),
+    "aligned with gaps": lambda lab: aligned([[row[3], *row[:3]] for row in lab.rows()]).replace("?", " "),
+    "numpy's header": lambda lab: "# " + lab.text(lab.rows(), delimiter=" "),
+    "dashes below": lambda lab: [lab.header, ["-", "-", "-", ""], *lab.rows()[1:]],
+    "numbers for names": lambda lab: [["-400", "90000", "420", "Befund"], *lab.rows()[1:]],
     "old Mac line ends": lambda lab: lab.text(lab.rows(), lineterminator="\r"),
     "all quoted": lambda lab: lab.text(lab.rows(), quoting=csv.QUOTE_ALL),
     "spaces before quotes": lambda lab: lab.text(lab.rows(), quoting=csv.QUOTE_ALL).replace(",", ", "),
@@ -66,6 +71,24 @@ def test_a_clean_file_needs_no_dialog_and_skipped_rows_are_stated(lab):
     assert not lab.open(lab.rows()).doubtful
     assert "1 row above the header in row 3" in lab.notices(lab.open(WAYS_TO_SAVE["title"](lab)))["title-rows"]
     assert lab.open(WAYS_TO_SAVE["samples in columns"](lab)).doubtful
+
+
+def test_a_rising_first_row_beside_an_id_is_no_header(lab):
+    rows = [[f"S{row}", 10 + row / 50, 20 + row / 99, 30 - row / 70, "ab"[row % 2]] for row in range(30)]
+    assert lab.open([["S", 10.1, 20, 30, "b"], *rows]).table.n_rows == 31
+
+
+def test_spaces_in_a_long_header_are_not_the_separator(lab):
+    rows = [
+        [f"mass {index} (mg)" for index in range(900)],
+        *np.random.default_rng(0).random((8, 900)).round(2).tolist(),
+    ]
+    assert lab.open(lab.text(rows, delimiter=";")).X.shape == (8, 900)
+
+
+def test_times_of_day_are_no_libsvm_pairs(lab):
+    rows = lab.rows(when=[f"2024-05-03 {row % 12}:30 {row % 9}:45" for row in range(40)])
+    lab.assert_clean(lab.open(rows))
 
 
 def test_a_headerless_row_with_gaps_is_no_title(lab):
@@ -169,6 +192,7 @@ def test_roles_change_without_the_file_but_the_layout_of_a_large_one_does_not(la
         (b"a,b,class\n", "no rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "binary"),
         (np.random.default_rng(0).bytes(3_000), "binary"),
+        (bz2.compress(b"a,b\n1,2\n"), "Unpack it"),
         (b"%PDF-1.7 ...", "PDF"),
         (b"<html><table>", "web page"),
         (b"PK\x03\x04 cut short", "workbook is damaged"),
@@ -200,6 +224,21 @@ def test_limits_hold_for_packed_files_too(lab, monkeypatch, limit, value):
     assert len(packed) < 700
     with pytest.raises(Refusal, match="too large"):
         lab.open(packed)
+
+
+def test_too_many_lines_are_refused_before_they_are_read(lab, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 30)
+    monkeypatch.delattr(opening, "read_grid")
+    with pytest.raises(Refusal, match="41 rows"):
+        lab.open(gzip.compress(lab.text(lab.rows()).encode()))
+
+
+@pytest.mark.parametrize(
+    "options", [{"encoding": "utf-32"}, {"separator": ";"}, {"header_row": 41}, {"label_column": "z"}]
+)
+def test_what_other_options_may_cure_is_told_apart(lab, options):
+    with pytest.raises(UnusableTable):
+        lab.open(lab.rows(), **options)
 
 
 def test_opening_can_be_stopped(lab):
