@@ -17,6 +17,9 @@ def main() -> None:
         scratch = Path(name)
         # An environment of its own, or PyInstaller would take in whatever a dependency can optionally import.
         python = install_wheel(scratch / "venv", build_wheel(scratch), "bundle")
+        # This plugin would bring in the building computer's GTK, which fails against another desktop's settings.
+        for plugin in scratch.glob("venv/lib/*/site-packages/PySide6/Qt/plugins/platformthemes/libqgtk3.so"):
+            plugin.unlink()
         options = ["--noconfirm", "--log-level=WARN", "--distpath", DIST]
         run(python, "-m", "PyInstaller", *options, PARTS / "fewlabel.spec", cwd=scratch)
     if sys.platform == "linux":
