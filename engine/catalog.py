@@ -31,7 +31,7 @@ METHODS = _by_name(
     Entry(
         "auto",
         "Auto (recommended)",
-        "Tries many models and trusts those that predict your labels best.",
+        "Tries many models and trusts those that best predict the given labels.",
         "methods.auto:fit",
         ("k", "theta", "alpha", "classifiers"),
         self_assessing=True,

@@ -16,7 +16,7 @@ from .project.model import Project
 from .result import Result
 from .settings import PARAMETERS, Settings
 from .standing import outcome_of
-from .verdict import Confusion, percent, spot_check, verdict
+from .verdict import Confusion, confidence_percent, spot_check, verdict
 
 MOST_LISTED = 200
 
@@ -72,7 +72,13 @@ def settings_in_words(settings: Settings) -> dict[str, str]:
         "classifiers": ", ".join(CLASSIFIERS[name].title for name in settings.classifiers),
     }
     acting = [name for name in PARAMETERS if name in settings.acting()]
-    return {PARAMETERS[name].title: special.get(name, str(getattr(settings, name))) for name in acting}
+    return {PARAMETERS[name].title: special.get(name) or _in_words(getattr(settings, name)) for name in acting}
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def methods_paragraph(result: Result) -> str:
@@ -114,7 +120,7 @@ def _flagged(project: Project, outcome: Outcome) -> tuple[list[Sequence[object]]
             Flag(outcome.flag[row]).word,
             names[outcome.label[row]],
             names[outcome.suggestion[row]],
-            percent(outcome.confidence[row]) if outcome.confidence[row] >= 0 else "",
+            confidence_percent(outcome.confidence[row]) if outcome.confidence[row] >= 0 else "",
         )
         for row in rows[:MOST_LISTED]
     ]

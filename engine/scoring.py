@@ -83,7 +83,7 @@ class LeaveOneOut:
     def __init__(self, task: Task) -> None:
         self._actual = task.given[task.labeled]
         self.measured_on = (
-            f"Measured on your {counted(len(task.labeled), 'label')}, each left out in turn"
+            f"Measured on {counted(len(task.labeled), 'given label')}, each hidden in turn"
             if folds.split(task)
             else TOO_FEW
         )
@@ -109,8 +109,8 @@ class CrossValidation:
         self._task = task
         self._hidden = folds.split(task)
         self._folds: list[folds.Fold] = []
-        checked = counted(sum(map(len, self._hidden)), "label")
-        self.measured_on = f"Cross-validated on {checked} of yours, hidden in turn" if self._hidden else TOO_FEW
+        checked = counted(sum(map(len, self._hidden)), "given label")
+        self.measured_on = f"Cross-validated on {checked}, hidden in turn" if self._hidden else TOO_FEW
 
     def score(self, step: Step, wanted: bool) -> Accuracies:
         for fold in self._folds:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 
 from ...engine.compare.findings import ACCURACY_AXIS, Chart, Dots, HeatMap, Lines, Ranks
 from ..plots.figure import Figure
@@ -49,11 +48,11 @@ class ChartView(Figure):
             self.plot.plot(
                 series.x,
                 series.y,
-                pen=_pen(series.color, 2, series.dashed),
+                pen=self.pen(series.color, 2, dashed=series.dashed),
                 antialias=True,
                 symbol=symbol,
                 symbolSize=8,
-                symbolPen=series.color,
+                symbolPen=self.pen(series.color),
                 symbolBrush=self.ink.background if series.dashed else series.color,
             )
             keys.append(Key(series.name, series.color, "dashed" if series.dashed else symbol))
@@ -63,10 +62,10 @@ class ChartView(Figure):
     def _dots(self, chart: Dots) -> None:
         keys = []
         if chart.baseline is not None:
-            self.plot.addLine(x=chart.baseline, pen=_pen(self.ink.muted, 1, dashed=True))
+            self.plot.addLine(x=chart.baseline, pen=self.pen(self.ink.muted, 1, dashed=True))
             keys.append(Key("labeled rows only", self.ink.muted, "dashed"))
         for place, dot in enumerate(chart.dots):
-            self.plot.plot([dot.mean - dot.sd, dot.mean + dot.sd], [-place] * 2, pen=_pen(dot.color, 2))
+            self.plot.plot([dot.mean - dot.sd, dot.mean + dot.sd], [-place] * 2, pen=self.pen(dot.color, 2))
             self.plot.plot([dot.mean], [-place], symbol="o", symbolSize=10, symbolPen=None, symbolBrush=dot.color)
             self._text(f"{dot.mean:.1f}", dot.mean + dot.sd, -place, self.ink.text, (-0.1, 0.5))
         self._label(ACCURACY_AXIS, "", None, _rows([dot.name for dot in chart.dots]), keys)
@@ -74,7 +73,7 @@ class ChartView(Figure):
         self._frame(_span(ends, 0.1), (0.4 - len(chart.dots), 0.6))
 
     def _heat_map(self, chart: HeatMap) -> None:
-        colors, edge = pg.colormap.get("viridis"), _pen(self.ink.background, 2)
+        colors, edge = pg.colormap.get("viridis"), self.pen(self.ink.background, 2)
         for (column, row), value in chart.values.items():
             shade = chart.shade(value)
             brush = colors.map(shade, "qcolor")
@@ -88,11 +87,11 @@ class ChartView(Figure):
         count, ties = len(chart.names), chart.ties
         floor = -count - len(ties) / 2
         for place, rank in enumerate(chart.ranks):
-            self.plot.plot([rank, rank], [-place, floor], pen=_pen(self.ink.faint, 1))
+            self.plot.plot([rank, rank], [-place, floor], pen=self.pen(self.ink.faint, 1))
             self.plot.plot([rank], [-place], symbol="o", symbolSize=9, symbolPen=None, symbolBrush=self.ink.accent)
             self._text(f"{rank:.2f}", rank, -place, self.ink.text, (-0.15, 0.5))
         for place, span in enumerate(ties):
-            self.plot.plot(span, [-count - place / 2] * 2, pen=_pen(self.ink.text, 4))
+            self.plot.plot(span, [-count - place / 2] * 2, pen=self.pen(self.ink.text, 4))
         key = Key("cannot be told apart", self.ink.text)
         self._label(chart.x_title, "", None, _rows(chart.names), [key] if ties else [])
         self._frame((0.8, count + 0.4), (floor, 0.7))
@@ -115,10 +114,6 @@ class ChartView(Figure):
 
     def _frame(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         self.plot.setRange(xRange=x, yRange=y, padding=0)
-
-
-def _pen(color: str, width: float, dashed: bool = False) -> Any:
-    return pg.mkPen(color, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
 
 
 def _rows(names: Sequence[str]) -> list[tuple[int, str]]:

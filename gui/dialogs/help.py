@@ -1,9 +1,11 @@
 """The manual, read from the pages that ship with the app."""
 
+import re
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextCursor, QTextDocument, QTextLength
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from ..qt import make
@@ -22,6 +24,11 @@ PAGES = {
     "speed.md": "Speed and limits",
     "project-format.md": "Project files",
 }
+WIDEST_PICTURE = 860
+
+
+def anchor_of(heading: str) -> str:
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 class HelpDialog(QDialog):
@@ -30,25 +37,41 @@ class HelpDialog(QDialog):
         self.setWindowTitle("Fewlabel help")
         self.contents = make(QListWidget, accessibleName="Pages", maximumWidth=160)
         self.contents.addItems(list(PAGES.values()))
-        self.page = make(QTextBrowser, accessibleName="Page", openLinks=False)
+        self.page = make(_Page, accessibleName="Page", openLinks=False)
         self.page.anchorClicked.connect(self._follow)
-        self.contents.currentRowChanged.connect(lambda place: self._show(DOCS / list(PAGES)[place]))
+        self.contents.currentRowChanged.connect(lambda place: self._show(list(PAGES)[place]))
         self.contents.setCurrentRow(0)
         self.setLayout(row(self.contents, (self.page, 1), margin=8))
-        self.resize(980, 640)
+        self.resize(1080, 660)
 
     def _follow(self, link: QUrl) -> None:
-        if link.isRelative() and link.path().endswith(".md") and (DOCS / link.path()).is_file():
-            self._show(DOCS / link.path())
+        name = link.path() or self.page.source().fileName()
+        if link.isRelative() and name.endswith(".md") and (DOCS / name).is_file():
+            self._show(name)
+            with QSignalBlocker(self.contents):
+                self.contents.setCurrentRow(list(PAGES).index(name) if name in PAGES else -1)
+            self.page.go_to_heading(link.fragment())
 
-    def _show(self, path: Path) -> None:
-        self.page.setSource(QUrl.fromLocalFile(path))
-        _fit_pictures(self.page.document())
+    def _show(self, name: str) -> None:
+        self.page.setSource(QUrl.fromLocalFile(DOCS / name))
 
 
-def _fit_pictures(document: QTextDocument) -> None:
-    cursor = QTextCursor(document)
-    while not (cursor := document.find("\N{OBJECT REPLACEMENT CHARACTER}", cursor)).isNull():
-        picture = cursor.charFormat().toImageFormat()
-        picture.setMaximumWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
-        cursor.setCharFormat(picture)
+class _Page(QTextBrowser):
+    def go_to_heading(self, anchor: str) -> None:
+        """Qt gives Markdown headings no anchors."""
+        block = self.document().begin()
+        while block.isValid():
+            if block.blockFormat().headingLevel() and anchor_of(block.text()) == anchor:
+                top = self.document().documentLayout().blockBoundingRect(block).top()
+                self.verticalScrollBar().setValue(round(top))
+            block = block.next()
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Qt's own shrinking of a picture leaves its text unreadable."""
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        picture, ratio = QImage(str(DOCS / QUrl(name).path())), self.devicePixelRatioF()
+        width = round(ratio * min(picture.width(), WIDEST_PICTURE))
+        picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        picture.setDevicePixelRatio(ratio)
+        return picture

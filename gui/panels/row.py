@@ -20,7 +20,7 @@ from ..theme import class_color, plain_label
 from ..widgets import column
 
 MOST_VALUES = 12
-LONGEST_NAME = 20
+LONGEST_NAME = 18
 
 
 class RowPanel(QWidget):
@@ -118,7 +118,7 @@ class RowPanel(QWidget):
 
 
 def _number(value: float) -> str:
-    return "missing" if np.isnan(value) else f"{value:.4g}"
+    return "missing" if np.isnan(value) else f"{value:.{3 if abs(value) < 1 else 4}g}"
 
 
 def _line(name: str, *cells: str) -> str:

@@ -58,7 +58,7 @@ class AccuracyPlot(Figure):
             self._draw_curve(rounds, name, member_color(place), 1.3)
         self._draw_curve(rounds, VOTE, self.ink.text, 2.4)
         baseline = 100 * rounds[0].accuracy[VOTE].value
-        self.plot.addLine(y=baseline, pen=pg.mkPen(self.ink.text, width=1.2, dash=[5, 4]))
+        self.plot.addLine(y=baseline, pen=self.pen(self.ink.text, 1.2, dashed=True))
         set_round_axis(self.plot, result.rounds[-1].number, padding=0.5)
         drawn = [bound for one in rounds for bound in (*one.accuracy[VOTE], *(i.value for i in one.accuracy.values()))]
         self.plot.setYRange(100 * min(drawn), 100 * max(drawn), padding=0.08)
@@ -81,7 +81,7 @@ class AccuracyPlot(Figure):
     def _draw_curve(self, rounds: Sequence[Round], name: str, color: str, width: float) -> None:
         points = np.array([(one.number, 100 * one.accuracy[name].value) for one in rounds if name in one.accuracy])
         dots = {"symbol": "o", "symbolSize": 2 * width + 1, "symbolPen": None, "symbolBrush": color}
-        self.plot.plot(points, pen=pg.mkPen(color, width=width), antialias=True, **(dots if len(points) < 15 else {}))
+        self.plot.plot(points, pen=self.pen(color, width), antialias=True, **(dots if len(points) < 15 else {}))
 
     def _draw_interval(self, rounds: Sequence[Round]) -> None:
         numbers = [one.number for one in rounds]

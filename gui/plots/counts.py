@@ -48,7 +48,7 @@ class CountsPlot(Figure):
         keys = []
         for name, counts, color in (("Relabeled", relabeled, self.ink.text), ("Rejected", rejected, self.ink.warning)):
             if counts.any():
-                self.plot.plot(numbers, counts, pen=pg.mkPen(color, width=2), antialias=True)
+                self.plot.plot(numbers, counts, pen=self.pen(color, 2), antialias=True)
                 keys.append(Key(name, color))
         set_round_axis(self.plot, int(numbers[-1]), padding=0.5 * step)
         self.plot.setYRange(0, 1.05 * max(tops[-1, -1], rejected.max()), padding=0)

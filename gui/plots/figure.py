@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from ..qt import make
@@ -27,7 +27,8 @@ class Figure(QWidget):
     def __init__(self, title: str, x_name: str = "", y_name: str = "", view_box: pg.ViewBox | None = None) -> None:
         super().__init__()
         self.ink = ink_of(self)
-        self._printing = False
+        self.printing = False
+        self._line_scale = 1.0
         self.title = plain_label(title, bold=True)
         self.title.setWordWrap(False)
         self.small_font = QFont(self.font())
@@ -69,6 +70,10 @@ class Figure(QWidget):
     def numbers(self) -> Iterable[Sequence[Any]]:
         """The plotted data as rows, headers first."""
         return ()
+
+    def pen(self, color: QColor | str, width: float = 1, *, dashed: bool = False) -> QPen:
+        """Its width is in screen pixels, of which a saved picture has several dots each."""
+        return pg.mkPen(color, width=width * self._line_scale, dash=[5, 4] if dashed else None)
 
     def set_keys(self, keys: Sequence[Key]) -> None:
         self.legend.keys = keys
@@ -114,7 +119,7 @@ class Figure(QWidget):
     @contextmanager
     def _laid_out_for_print(self, size: QSizeF, scale: float) -> Iterator[None]:
         on_screen, ink = self.view.ci.geometry(), self.ink
-        self._printing = True
+        self.printing, self._line_scale = True, scale
         self._lay_out(QRectF(0, 0, size.width(), size.height()), LIGHT)
         items = [item for item in self.view.scene().items() if hasattr(item, "setExportMode")]
         for item in items:
@@ -124,7 +129,7 @@ class Figure(QWidget):
         finally:
             for item in items:
                 item.setExportMode(False)
-            self._printing = False
+            self.printing, self._line_scale = False, 1.0
             self._lay_out(on_screen, ink)
 
     def _lay_out(self, frame: QRectF, ink: Ink) -> None:
@@ -138,7 +143,7 @@ class Figure(QWidget):
         self.view.scene().prepareForPaint()
 
     def _arrange_legend(self) -> None:
-        lines = PRINTED_LEGEND_LINES if self._printing else self.legend_lines
+        lines = PRINTED_LEGEND_LINES if self.printing else self.legend_lines
         self.legend.arrange(self.view.ci.geometry().width() - 2 * MARGIN, lines)
 
     def _apply_ink(self) -> None:
@@ -146,7 +151,7 @@ class Figure(QWidget):
         self.legend.text_color = self.ink.text
         for side in ("bottom", "left"):
             axis = self.plot.getAxis(side)
-            axis.setPen(self.ink.faint)
+            axis.setPen(self.pen(self.ink.faint))
             axis.setTextPen(self.ink.muted)
             axis.setStyle(tickFont=self.small_font, maxTickLevel=1, maxTextLevel=1)
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 MARK_WIDTH = 17
+SYMBOL_SIZE = 9
 GAP = 9
 LONGEST_NAME = 150
 
@@ -71,6 +72,6 @@ def _draw_mark(painter: QPainter, center: QPointF, key: Key) -> None:
         painter.setPen(pg.mkPen(key.color, width=2, dash=[2, 2] if key.mark == "dashed" else None, cosmetic=False))
         painter.drawLine(QPointF(-6, 0), QPointF(6, 0))
     else:
-        pen = pg.mkPen(key.color, width=1.5) if key.hollow else pg.mkPen(None)
-        drawSymbol(painter, key.mark, 9, pen, pg.mkBrush(None if key.hollow else key.color))
+        pen = pg.mkPen(key.color, width=1.5 / SYMBOL_SIZE, cosmetic=False) if key.hollow else pg.mkPen(None)
+        drawSymbol(painter, key.mark, SYMBOL_SIZE, pen, pg.mkBrush(None if key.hollow else key.color))
     painter.restore()

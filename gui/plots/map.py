@@ -24,6 +24,7 @@ from .map_axes import MapAxes
 # More points than this only hide each other, and slow the drawing. Zooming in shows the rest.
 MOST_POINTS = 6_000
 MOST_GIVEN = 2_000
+MOST_OUTLINED = 400
 REACH_PIXELS = 9
 SETTLE_MILLISECONDS = 150
 
@@ -127,7 +128,8 @@ class MapPlot(Figure):
     def _rows_to_draw(self) -> Ints:
         """Every row of a small table. Of a large one, a steady sample of those in view, and every flagged row."""
         rows, outcome = self._shuffled, self._session.outcome
-        if len(rows) <= MOST_POINTS:
+        # An SVG would show the rows out of view on top of the axes.
+        if len(rows) <= MOST_POINTS and not self.printing:
             return rows
         (left, right), (bottom, top) = self.lasso_view.viewRange()
         x, y = self.points.T
@@ -140,18 +142,19 @@ class MapPlot(Figure):
         return float(np.clip(10 - 1.5 * np.log10(max(1, len(self.drawn))), 4, 8))
 
     def _draw_rows(self, rows: Ints, source: Source, color: int) -> None:
-        stands_out = source is Source.EDITED or (source is Source.GIVEN and not self._mostly_given())
+        stands_out = source is Source.EDITED or (source is Source.GIVEN and self._few_given())
         brush = QColor(self.ink.faint) if source is Source.NONE else class_color(color)
         brush.setAlpha(255 if stands_out else 205)
         size = self._dot_size + (source is not Source.AUGMENTED and source is not Source.NONE)
         size += {Source.GIVEN: 4.5, Source.EDITED: 2}.get(source, 0) if stands_out else 0
-        pen = pg.mkPen(self.ink.text, width=0.9) if stands_out else pg.mkPen(None)
+        pen = self.pen(self.ink.text, 0.9) if stands_out else pg.mkPen(None)
         depth = 3 if stands_out else int(source is not Source.NONE)
         self._fill(("rows", source, color), rows, depth, symbol=SHAPES[source], size=size, pen=pen, brush=brush)
 
-    def _mostly_given(self) -> bool:
-        """Outlines pick out a few given rows; on most of a table they would only hide the colors."""
-        return bool(np.mean(self._session.outcome.source[self.drawn] == Source.GIVEN) > 0.5)
+    def _few_given(self) -> bool:
+        """Outlines pick out a few given rows; on many they would only hide the colors."""
+        given = np.count_nonzero(self._session.outcome.source[self.drawn] == Source.GIVEN)
+        return bool(given <= min(MOST_OUTLINED, len(self.drawn) / 2))
 
     def _draw_flags(self) -> list[Key]:
         flags, keys = self._session.outcome.flag, []
@@ -161,7 +164,7 @@ class MapPlot(Figure):
                 color = self.ink.warning if suspect else self.ink.muted
                 look = {
                     "size": self._dot_size + (13 if suspect else 4),
-                    "pen": pg.mkPen(color, width=2 if suspect else 0.8),
+                    "pen": self.pen(color, 2 if suspect else 0.8),
                 }
                 rows = self.drawn[flags[self.drawn] == flag]
                 self._fill(("flag", flag, 0), rows, 4 if suspect else 2, symbol=shape, brush=None, **look)
@@ -169,13 +172,13 @@ class MapPlot(Figure):
         return keys[::-1]
 
     def _draw_selection(self) -> None:
-        if len(self.points):
+        if len(self.points) and not self.printing:
             rows = self._session.selection
             rows = np.intersect1d(rows, self.drawn) if len(rows) > MOST_POINTS else rows
             one = len(rows) == 1
             look = {
                 "size": self._dot_size + (21 if one else 5),
-                "pen": pg.mkPen(self.ink.accent, width=2 if one else 1),
+                "pen": self.pen(self.ink.accent, 2 if one else 1),
             }
             self._fill(("selection", 0, 0), rows, 5, symbol="s" if one else "o", brush=None, **look)
 

@@ -91,5 +91,5 @@ class PortraitPlot(Figure):
             low, high = (pg.PlotCurveItem(places, bound, connect="finite") for bound in self._typical[::2])
             self.plot.addItem(pg.FillBetweenItem(low, high, brush=self._color))
             keys.append(Key("Most of its class", self._color, "s"))
-        self.plot.plot(places, values, pen=self.ink.text, connect="finite")
+        self.plot.plot(places, values, pen=self.pen(self.ink.text), connect="finite")
         self.set_keys(keys)

@@ -14,6 +14,7 @@ from ...engine.files import replacing
 from ..dialogs.files import ask_save_path
 from ..dialogs.questions import ask, ask_fields
 from ..jobs import Job
+from .strokes import with_plain_strokes
 
 if TYPE_CHECKING:
     from .figure import Figure
@@ -45,7 +46,8 @@ def picture_bytes(figure: "Figure", extension: str, width_mm: int = FULL_PAGE_WI
         svg.setViewBox(QRect(0, 0, size.width(), size.height()))
         svg.setTitle(figure.title.text())
         _paint(figure, svg, width_mm)
-    elif extension == ".pdf":
+        return with_plain_strokes(bytes(buffer.data().data()))
+    if extension == ".pdf":
         pdf = QPdfWriter(buffer)
         pdf.setResolution(SCREEN_DPI)
         page = QSizeF(width_mm, width_mm * HEIGHT_PER_WIDTH)

@@ -12,6 +12,7 @@ from fewlabel.engine.outcome import Source
 from fewlabel.engine.project.storage import load_project
 from fewlabel.gui import autosave, preferences
 from fewlabel.gui.plots import saving
+from fewlabel.gui.plots.strokes import with_plain_strokes
 from fewlabel.gui.table_model import FLAG, LABEL, SOURCE
 from fewlabel.gui.theme import class_color
 
@@ -163,7 +164,9 @@ def test_every_plot_saves_at_the_chosen_size_with_its_numbers(opened, tmp_path, 
         image = QImage.fromData(saving.picture_bytes(figure, ".png", 127, 100))
         assert (image.width(), round(image.dotsPerMeterX() * 0.0254)) == (500, 100)
         assert len(np.unique(np.frombuffer(image.constBits(), np.uint32))) > 20
-        assert b"<text" in saving.picture_bytes(figure, ".svg")
+        svg = saving.picture_bytes(figure, ".svg")
+        assert b"<text" in svg
+        assert b"non-scaling-stroke" not in svg
         assert saving.picture_bytes(figure, ".pdf").startswith(b"%PDF")
     user.will_pick_file(tmp_path / "map.csv")
     saving.ask_and_save_numbers(user.workspace.map)
@@ -192,3 +195,9 @@ def test_version_1_preferences_are_read(user):
     assert (settings.method, settings.k, settings.classifiers) == ("knn-vote", 7, ("svm", "forest"))
     assert (preferences.theme(), preferences.recent_files()) == ("dark", [Path("june.xlsx")])
     assert not preferences.is_on("run/curves", default=True)
+
+
+def test_thin_lines_of_an_svg_move_to_page_coordinates():
+    group = '<g transform="matrix(10,0,0,-2,5,100)"><path vector-effect="non-scaling-stroke" d="M0,0 L1,2e+01"/></g>'
+    plain = with_plain_strokes(f'<svg xmlns="http://www.w3.org/2000/svg">{group}</svg>'.encode())
+    assert b'<g><path d="M5.00,100.00 L15.00,60.00" /></g>' in plain
