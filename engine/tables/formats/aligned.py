@@ -47,7 +47,8 @@ def _spans(full_lines: Sequence[str]) -> Ints | None:
 def _placed(line: str, words: list[str], spans: Ints) -> list[str]:
     """Each word in the one column that it stands in. A line that does not fit, such as a title, stays as it is."""
     starts, ends = np.array([word.span() for word in _WORD.finditer(line)]).T
-    first, last = np.searchsorted(spans[1], starts, "right"), np.searchsorted(spans[0], ends) - 1
+    first: Ints = np.asarray(np.searchsorted(spans[1], starts, "right"))
+    last = np.searchsorted(spans[0], ends) - 1
     if (first != last).any() or (np.diff(first) == 0).any():
         return words
     cells = dict(zip(first.tolist(), words, strict=True))

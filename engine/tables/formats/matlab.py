@@ -49,7 +49,7 @@ def read(source: Source) -> Grid:
     vectors = {other: cells for other, cells in vectors.items() if len(cells) == matrix.shape[0]}
 
     dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-    columns = [_numbers(values) for values in source.meter.over(dense.T)]
+    columns = [_numbers(values) for values in source.meter.over(list(dense.T))]
     declared = {}
     # A matrix on its own may hold its classes in a column, so its roles are left to be guessed.
     if label in vectors and (class_likeness(label) or len(vectors) == 1):
