@@ -1,13 +1,13 @@
 """Measure how the window feels: its start, its longest pause, Stop, reruns and leaks. Prints a Markdown table.
 
-    xvfb-run python benchmarks/window.py [start] [large] [rerun] [curves] [leaks] [--curves-table FILE]
+    QT_QPA_PLATFORM=offscreen python benchmarks/window.py start|large|rerun|curves|leaks [--table FILE]
 
-Each part runs in a fresh process, with its own empty settings.
+Linux only, where it can give the window empty settings of its own.
 """
 
 import argparse
 import os
-import subprocess
+import shutil
 import sys
 import tempfile
 import threading
@@ -207,34 +207,27 @@ def leaks(path: Path) -> Iterator[Line]:
 
 # Each part, and the rows and labels per class of its made-up table.
 PARTS = {
-    "start": (start, 100, 5),
-    "large": (large, 200_000, 40),
-    "rerun": (rerun, 2_000, 5),
-    "curves": (curves, 20_000, 40),
-    "leaks": (leaks, 2_000, 5),
+    "start": (start, None),
+    "large": (large, (200_000, 40)),
+    "rerun": (rerun, (2_000, 5)),
+    "curves": (curves, (20_000, 40)),
+    "leaks": (leaks, (2_000, 5)),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--curves-table", type=Path, help="time the curves on this table (a trial, if fully labeled)")
-    parser.add_argument("--measure", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("part", choices=PARTS)
+    parser.add_argument("--table", type=Path, help="use this table instead (in a trial, if it is fully labeled)")
     options = parser.parse_args()
-    if options.measure:
-        for line in PARTS[options.parts[0]][0](options.measure):
+    measure, size = PARTS[options.part]
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
+        path = Path(shutil.copy(options.table, folder)) if options.table else Path(folder, "table.csv")
+        if size and not options.table:
+            write_table(path, *size)
+        for line in measure(path):
             print("| {} | {} |".format(*line), flush=True)
-        os._exit(0)
-    print("| What | Measured |\n|---|---|", flush=True)
-    for name in options.parts:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "table.csv")
-            if name == "curves" and options.curves_table:
-                path = options.curves_table
-            else:
-                write_table(path, *PARTS[name][1:])
-            own_settings = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
-            subprocess.run([sys.executable, __file__, name, "--measure", path], env=own_settings, check=True)
 
 
 if __name__ == "__main__":
