@@ -104,6 +104,7 @@ def test_a_headerless_row_with_gaps_is_no_title(lab):
         ("utf-8", ("29 ℃", "✅")),
         ("utf-16", ("健康", "枯萎")),
         ("utf-8", ("≤ 5 €", "α")),
+        ("utf-8", ("磊劲抱贾", "λ→")),
         ("gbk", ("斑点", "枯萎")),
         ("utf-32", ("grün", "welk")),
         ("gbk", ("長葉", "朱镕")),
@@ -119,18 +120,25 @@ def test_encodings(lab, encoding, words):
     assert ("encoding" in lab.notices(dataset)) == (not encoding.startswith("utf"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_the_only_accent_may_come_late_in_a_long_file(lab, encoding):
     word = "grün" if encoding == "cp1252" else "健康"
     rows = [*lab.rows(), *lab.rows()[1:] * 150, ["1", "2", "3", word]]
     assert word in open_dataset(lab.save(rows, encoding=encoding)).classes
 
 
+@pytest.mark.parametrize(("encoding", "word"), [("gbk", "健康"), ("cp1252", "Größe"), ("cp1251", "больной")])
+def test_a_lone_word_in_a_code_page_is_quoted_as_it_was_read(lab, encoding, word):
+    dataset = open_dataset(lab.save([*lab.rows(), *lab.rows()[1:] * 150, ["1", "2", "3", word]], encoding=encoding))
+    (read,) = set(dataset.classes) - {"healthy", "wilted"}
+    assert read.encode(dataset.options.encoding) == word.encode(encoding)
+    assert f'"{read}". If that looks garbled, set the encoding' in lab.notices(dataset)["encoding"]
+
+
 def test_another_code_page_is_named_as_the_cause(lab):
     content = lab.text(lab.rows()).replace("wilted", "больной").replace("class", "класс").encode("cp1251")
-    assert lab.open(content).doubtful
-    assert lab.open(lab.text(lab.rows()).replace("wilted", "größer").encode("cp1252")).doubtful
-    with pytest.raises(Refusal, match="Set the encoding"):
+    assert "set the encoding" in lab.notices(lab.open(content))["encoding"]
+    with pytest.raises(Refusal, match="set the encoding"):
         lab.open(content, label_column="класс")
     assert lab.open(content, encoding="cp1251").classes == ("healthy", "больной")
     with pytest.raises(Refusal, match="utf-16-le"):
