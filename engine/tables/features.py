@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import UNLABELED, Floats, Ints
+from ..arrays import Floats, Ints
 from ..problems import Notice, Refusal, counted
 from . import spelling
 from .dataset import Feature
@@ -18,7 +18,6 @@ NO_LEVEL = -1
 GAPS = ("", "?", "<null>")
 # From this many rows on, a category seen once is left out: scaled, it would set its row far from all others.
 ROWS_TO_DROP_ONE_OFFS = 30
-LEAK_SAMPLE = 5_000
 
 
 def number_feature(column: int, profile: Profile) -> Feature:
@@ -132,42 +131,3 @@ def empty_row_notices(features: Sequence[Feature], X: Floats) -> list[Notice]:
         "Such a row is kept, but its label is a blind guess."
     )
     return [Notice("empty-rows", text, warning=True)]
-
-
-def leak_notices(features: Sequence[Feature], profiles: Sequence[Profile], given: Ints) -> list[Notice]:
-    """Warn of a column that is the class in other words, or of several that are its parts."""
-    rows = np.flatnonzero(given != UNLABELED)
-    rows = rows[:: 1 + len(rows) // LEAK_SAMPLE]
-    labels = given[rows]
-    if len(np.unique(labels)) < 2:
-        return []
-    found, parts = [], {}
-    for feature in features:
-        profile = profiles[feature.column]
-        if feature.levels or profile.is_whole:
-            values = level_codes(feature, profile)[rows] if feature.levels else profile.numbers.values[rows]
-            follows_class = _decides(labels, values)
-            if (follows_class or feature.levels) and _decides(values, labels):
-                found.append(feature.name)
-            elif follows_class and feature.levels and np.ptp(values):
-                parts[feature.name] = values
-    if not found and parts and _decides(np.unique(list(parts.values()), axis=1, return_inverse=True)[1], labels):
-        found = list(parts)
-    if not found:
-        return []
-    text = (
-        f"{listed(found)} {'spells' if len(found) == 1 else 'spell'} out the class in the labeled rows. Unless that is "
-        "a true measurement, set its role to ignored, or the accuracy will look better than it is."
-    )
-    return [Notice("spells-class", text, warning=True)]
-
-
-def _decides(cause: Ints | Floats, effect: Ints | Floats) -> bool:
-    """Whether rows that agree in one agree in the other, but for a rare slip, and too often for chance."""
-    causes, effects = (np.unique(values, return_inverse=True)[1] for values in (cause, effect))
-    pairs, counts = np.unique(causes * len(effects) + effects, return_counts=True)
-    commonest = np.zeros(causes.max() + 1, dtype=int)
-    np.maximum.at(commonest, pairs // len(effects), counts)
-    # The first row of each kind agrees with itself, and is no evidence.
-    repeats, agreeing = len(cause) - len(commonest), commonest.sum() - len(commonest)
-    return bool(repeats >= max(8, len(cause) / 2) and agreeing >= 0.98 * repeats)

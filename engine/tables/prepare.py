@@ -10,6 +10,7 @@ from ..problems import Notice, Refusal
 from . import features, names, roles
 from .dataset import Column, Dataset, Feature
 from .labels import Labels, guess_label_column, read_labels
+from .leaks import leak_notices
 from .meter import Meter
 from .names import listed, quoted
 from .options import NO_HEADER, NO_LABEL_COLUMN, ImportOptions, Role, UnusableTable
@@ -17,9 +18,7 @@ from .profile import Profile, profiles_of
 from .table import Table
 
 # The notices that call for a look at the import dialog.
-DOUBTS = frozenset(
-    {"label-unsure", "label-measurement", "sheet-unsure", "decimal-unsure", "encoding-unsure", "transposed"}
-)
+DOUBTS = frozenset({"label-unsure", "label-measurement", "sheet-unsure", "decimal-unsure", "transposed"})
 
 
 def prepare(table: Table, options: ImportOptions, meter: Meter) -> Dataset:
@@ -60,7 +59,7 @@ def _prepare(table: Table, options: ImportOptions, meter: Meter) -> Dataset:
         *features.category_notices(used),
         *features.cell_notices(used, profiles),
         *features.empty_row_notices(used, X),
-        *features.leak_notices(used, profiles, labels.codes),
+        *leak_notices(used, profiles, labels.codes),
     ]
     return Dataset(
         table=table,

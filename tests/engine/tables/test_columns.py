@@ -191,6 +191,21 @@ def test_sorted_rows_do_not_make_a_column_spell_out_the_class(lab):
     assert "spells-class" not in lab.notices(lab.open([["mass", "sex", "class"], *rows]))
 
 
+def test_labels_in_blocks_need_the_other_rows_to_bear_a_warning_out(lab):
+    def rows(site):
+        kinds = [(row, row // 50) for row in range(100)]
+        body = [[9 * kind + row % 7 / 3, site(row), "ab"[kind] * (row % 50 < 8)] for row, kind in kinds]
+        return [["mass", "site", "class"], *body]
+
+    assert "spells-class" not in lab.notices(lab.open(rows(lambda row: "ns"[row // 10 % 2])))
+    assert '"site"' in lab.notices(lab.open(rows(lambda row: "ns"[row // 50])))["spells-class"]
+
+
+def test_a_score_that_fits_the_few_labels_is_no_code_for_the_class(lab):
+    scores = [(0, 4)[row % 2] if label else row % 5 for row, label in enumerate(lab.labels)]
+    assert "spells-class" not in lab.notices(lab.open(lab.rows(score=scores)))
+
+
 def test_true_classes_and_positions_are_no_features(lab):
     rows = lab.rows(
         true_class=["healthy", "wilted"] * 19 + ["moldy", ""], east=COUNTS, well=[f"W{row}" for row in ROWS]
