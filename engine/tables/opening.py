@@ -99,8 +99,8 @@ def _measure(stream: BufferedIOBase, meter: Meter) -> None:
         meter.check()
         check_size(stream.tell())
         if b"\0" not in block:
-            lines += block.count(b"\n")
-            marks += max(map(block.count, (b",", b";", b"\t")))
+            lines += block.count(b"\n") or block.count(b"\r")
+            marks += max(map(block.count, (b",", b";", b"\t", b"|")))
             # A cell may hold a comma of its own.
             check_shape(lines, 1, cells=marks // 2)
 

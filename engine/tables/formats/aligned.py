@@ -21,7 +21,7 @@ def records(text: str) -> Iterator[list[str]]:
     head = [line.removeprefix("#") for line in islice(lines_of(text), HEAD_LINES)]
     lengths = Counter(len(_words(line)) for line in head if line.strip())
     width = max((length for length, count in lengths.items() if count > 1), default=0)
-    check_shape(1, width)
+    check_shape(text.count("\n") or text.count("\r"), width)
     spans = _spans([line for line in head if len(_words(line)) == width]) if width else None
     for line in lines_of(text):
         words = _words(line)

@@ -38,7 +38,8 @@ def recognizes(source: Source) -> bool:
 def read(source: Source) -> Grid:
     lines = _lines(source)
     attributes, lists = _header(lines)
-    check_shape(1, len(attributes))
+    # A short sparse file can stand for any number of cells.
+    check_shape(sum(not line.startswith("@") for _, line in _lines(source)), len(attributes))
     columns = columns_of((_row(number, line, attributes) for number, line in lines), source.meter, source.n_lines)
     origin = Origin("arff", encoding=source.encoding, declared=_roles(attributes, lists))
     return Grid(columns, origin, tuple(attribute.name for attribute in attributes))

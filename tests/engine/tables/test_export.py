@@ -233,6 +233,20 @@ def test_a_full_disk_leaves_the_old_file(lab, export, monkeypatch, suffix):
     assert len(list(lab.folder.iterdir())) == 2
 
 
+def test_a_locked_file_stays_and_the_export_can_be_repeated(lab, export, monkeypatch):
+    def locked(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    dataset, old = lab.open(lab.rows()), lab.save("old", "out.csv")
+    with monkeypatch.context() as patch:
+        patch.setattr(type(old), "replace", locked)
+        with pytest.raises(Refusal, match="another program has it open"):
+            export(dataset, old.name)
+    assert (old.read_text(), len(list(lab.folder.iterdir()))) == ("old", 2)
+    export(dataset, old.name)
+    lab.assert_clean(open_dataset(old))
+
+
 def test_bad_destinations(lab, export):
     dataset = lab.open(lab.rows())
     for name, cause in (("out.pdf", "End it with"), ("absent/out.csv", "no folder")):

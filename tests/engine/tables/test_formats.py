@@ -2,6 +2,7 @@ import datetime
 import json
 import re
 from contextlib import suppress
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -201,6 +202,27 @@ def test_a_far_stray_cell_is_refused_before_the_sheet_is_built(lab, book):
     book.save(lab.folder / "table.xlsx")
     with pytest.raises(Refusal, match="column XFD"):
         open_dataset(lab.folder / "table.xlsx")
+
+
+def test_ods(lab):
+    def cell(text):
+        kind = f'"float" office:value="{text}"' if text[-1:].isdigit() else '"string"'
+        return f"<table:table-cell office:value-type={kind}><text:p>{text}</text:p></table:table-cell>"
+
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in lab.rows())
+    # LibreOffice fills a sheet up with repeats of an empty row.
+    rows += (
+        '<table:table-row table:number-rows-repeated="1048000">'
+        '<table:table-cell table:number-columns-repeated="1024"/></table:table-row>'
+    )
+    with ZipFile(lab.folder / "table.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        sheet = f'<table:table table:name="leaves">{rows}</table:table>'
+        archive.writestr("content.xml", f"<office:document-content>{sheet}</office:document-content>")
+    dataset = open_dataset(lab.folder / "table.ods")
+    lab.assert_clean(dataset)
+    assert dataset.options.sheet == "leaves"
 
 
 def test_damaged_binary_files(lab, book):

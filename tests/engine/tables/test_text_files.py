@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fewlabel.engine.problems import Cancel, Refusal, Stopped
-from fewlabel.engine.tables import limits, opening
+from fewlabel.engine.tables import cells, limits, opening
 from fewlabel.engine.tables.formats import delimited
 from fewlabel.engine.tables.opening import open_dataset, paste_dataset, reopen
 from fewlabel.engine.tables.options import ImportOptions, Role, UnusableTable
@@ -71,6 +71,14 @@ def test_a_clean_file_needs_no_dialog_and_skipped_rows_are_stated(lab):
     assert not lab.open(lab.rows()).doubtful
     assert "1 row above the header in row 3" in lab.notices(lab.open(WAYS_TO_SAVE["title"](lab)))["title-rows"]
     assert lab.open(WAYS_TO_SAVE["samples in columns"](lab)).doubtful
+
+
+def test_a_row_of_totals_is_kept_and_warned_of(lab):
+    rows = lab.rows()
+    rows = [["ID", *rows[0]], *([f"S{index}", *row] for index, row in enumerate(rows[1:])), ["Total", 200, 8e4, -120]]
+    dataset = lab.open(rows)
+    assert dataset.table.n_rows == 41
+    assert '"Total"' in lab.notices(dataset)["summary-rows"]
 
 
 def test_a_rising_first_row_beside_an_id_is_no_header(lab):
@@ -239,6 +247,21 @@ def test_too_many_lines_are_refused_before_they_are_read(lab, monkeypatch):
     monkeypatch.delattr(opening, "read_grid")
     with pytest.raises(Refusal, match="41 rows"):
         lab.open(gzip.compress(lab.text(lab.rows()).encode()))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2 3 4 5\n" * 50,
+        "@relation r\n" + "".join(f"@attribute {name} real\n" for name in "abcde") + "@data\n" + "{1 2}\n" * 50,
+    ],
+    ids=["aligned", "sparse ARFF"],
+)
+def test_too_many_cells_are_refused_before_any_is_kept(lab, monkeypatch, text):
+    monkeypatch.setattr(limits, "MAX_CELLS", 200)
+    monkeypatch.setattr(cells, "BLOCK_CELLS", 10)
+    with pytest.raises(Refusal, match="250 cells"):
+        lab.open(text)
 
 
 @pytest.mark.parametrize(
