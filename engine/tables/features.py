@@ -117,7 +117,8 @@ def _gaps(profile: Profile) -> Ints:
 
 def category_notices(features: Sequence[Feature]) -> list[Notice]:
     found = [feature.name for feature in features if feature.levels]
-    return [Notice("categories", f"Used {listed(found)} as categories.")] if found else []
+    text = f"Used {listed(found)} as {'a category' if len(found) == 1 else 'categories'}."
+    return [Notice("categories", text)] if found else []
 
 
 def empty_row_notices(features: Sequence[Feature], X: Floats) -> list[Notice]:

@@ -40,9 +40,12 @@ def leak_notices(features: Sequence[Feature], profiles: Sequence[Profile], given
     names = [feature.name for one in suspects if _spells(list(one.values()), given, guessed) for feature in one]
     if not names:
         return []
+    verb, cure = ("spells", "it is a true measurement, set its role")
+    if len(names) > 1:
+        verb, cure = ("spell", "they are true measurements, set their role")
     text = (
-        f"{listed(names)} {'spells' if len(names) == 1 else 'spell'} out the class in the labeled rows. Unless that is "
-        "a true measurement, set its role to ignored, or the accuracy will look better than it is."
+        f"{listed(names)} {verb} out the class in the labeled rows. Unless {cure} to ignored, or the accuracy will "
+        "look better than it is."
     )
     return [Notice("spells-class", text, warning=True)]
 

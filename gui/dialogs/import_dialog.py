@@ -1,6 +1,6 @@
 """Show how a table was read, and let the user overrule every guess."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -20,12 +20,12 @@ from .import_form import ImportForm
 from .import_preview import Preview
 
 if TYPE_CHECKING:
-    from ...engine.tables.dataset import Dataset
+    from ...engine.tables.dataset import Column, Dataset
     from ...engine.tables.table import Table
 
 # Typing and spinning settle for this long before the file is read again.
 SETTLE_MILLISECONDS = 200
-NAMED_CLASSES = 6
+NAMED_CLASSES, NAME_CHARACTERS = 6, 24
 
 _BY_CELLS = ("decimal", "label_column", "unlabeled")
 # What was guessed from a setting is guessed again when that setting changes.
@@ -93,8 +93,8 @@ class ImportDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
 
-        hint = plain_label("Click a role to change it. Select several columns to change them all.", muted=True)
-        right = column(self.summary, row((hint, 1), self.search), (self.preview, 1), self.notices, spacing=6)
+        self.hint = plain_label("Click a role to change it. Select several columns to change them all.", muted=True)
+        right = column(self.summary, row((self.hint, 1), self.search), (self.preview, 1), self.notices, spacing=6)
         self.setLayout(column((row(self.form, (right, 1), spacing=14), 1), buttons, spacing=8, margin=11))
         make_primary(self.use)
         self.use.setDefault(True)
@@ -156,7 +156,7 @@ class ImportDialog(QDialog):
         self._job, self.dataset, self._options, self._label = None, dataset, dataset.options, dataset.label_column
         self.setWindowTitle(f"Import settings: {dataset.table.name}")
         self.form.show_options(dataset.options, dataset.table, dataset.label_column)
-        self.preview.show_table(dataset.table, dataset.columns)
+        self._show_table(dataset.table, dataset.columns)
         self._say(_summary(dataset))
         self.notices.clear()
         for index, notice in enumerate(sorted(dataset.notices, key=lambda notice: not notice.warning)):
@@ -169,10 +169,15 @@ class ImportDialog(QDialog):
     def _show_problem(self, problem: str, table: "Table | None" = None) -> None:
         self._job, self.dataset, self._label = None, None, None
         self.form.show_options(table.origin.as_options(self._options) if table else self._options, table, None)
-        self.preview.show_table(table, ())
+        self._show_table(table, ())
         self._say(problem, warning=True)
         self.notices.hide()
         self.use.setEnabled(False)
+
+    def _show_table(self, table: "Table | None", columns: Sequence["Column"]) -> None:
+        self.preview.show_table(table, columns)
+        self.hint.setVisible(table is not None)
+        self.search.setVisible(table is not None)
 
     def _say(self, text: str, warning: bool = False) -> None:
         palette = QPalette()
@@ -185,7 +190,8 @@ class ImportDialog(QDialog):
 def _summary(dataset: "Dataset") -> str:
     size = f"{counted(dataset.table.n_rows, 'row')}, {counted(len(dataset.features), 'column')} to learn from."
     counts = np.bincount(dataset.given[dataset.given != UNLABELED])
-    classes = [f"{name[:30]} ({count:,})" for name, count in zip(dataset.classes, counts, strict=False) if count]
+    names = (name if len(name) <= NAME_CHARACTERS else f"{name[: NAME_CHARACTERS - 1]}…" for name in dataset.classes)
+    classes = [f"{name} ({count:,})" for name, count in zip(names, counts, strict=False) if count]
     if not classes:
         return f"{size} No labels yet."
     more = f" and {len(classes) - NAMED_CLASSES:,} more" if len(classes) > NAMED_CLASSES else ""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QListView, QSpinBox, QWidget
 
-from ...engine.tables.options import ENCODINGS, NO_HEADER, SEPARATORS, ImportOptions
+from ...engine.tables.options import ENCODINGS, NO_HEADER, NO_LABEL_COLUMN, SEPARATORS, ImportOptions
 from ..qt import make
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class ImportForm(QWidget):
         self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
 
         self.label_column = self._choice("&Label column", "The column that holds the classes of the labeled rows.")
+        self.label_column.setPlaceholderText(_GUESS)
         self.label_column.activated.connect(self._choose_label)
         self.unlabeled = QLineEdit(placeholderText="only blanks and ?")
         self.unlabeled.setToolTip("A word or number, such as NA or -1, that stands for no label.")
@@ -71,7 +72,9 @@ class ImportForm(QWidget):
         origin = table.origin if table else None
         self.label_column.clear()
         self.label_column.addItems(["None: label from scratch", *(table.names if table else ())])
-        self.label_column.setCurrentIndex(0 if label is None else label + 1)
+        # After a refusal, no label column is known, which is not the same as choosing none.
+        unknown = 0 if options.label_column == NO_LABEL_COLUMN else -1
+        self.label_column.setCurrentIndex(unknown if label is None else label + 1)
         self.label_column.setEnabled(table is not None)
         self.unlabeled.setEnabled(label is not None)
         if self.unlabeled.text().strip() != (options.unlabeled or ""):

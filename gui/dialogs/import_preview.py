@@ -132,7 +132,7 @@ class Preview(QTableView):
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         line = self.fontMetrics().height()
-        self.horizontalHeader().setDefaultSectionSize(7 * line)
+        self.horizontalHeader().setDefaultSectionSize(6 * line)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().setHighlightSections(False)
@@ -154,7 +154,7 @@ class Preview(QTableView):
             texts = [self._model.index(row, index).data() for row in range(min(20, self._model.rowCount()))]
             texts.append(self._model.headerData(index, Qt.Orientation.Horizontal))
             wanted = max(map(self.fontMetrics().horizontalAdvance, texts)) + line
-            self.setColumnWidth(index, min(max(wanted, 7 * line), 16 * line))
+            self.setColumnWidth(index, min(max(wanted, 6 * line), 16 * line))
         if same:
             keep = self.selectionModel().SelectionFlag.NoUpdate
             self.selectionModel().setCurrentIndex(self._model.index(ROLE_ROW, current), keep)

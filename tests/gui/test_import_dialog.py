@@ -146,3 +146,14 @@ def test_a_column_is_found_among_many(qtbot, open_dialog):
     choose_role(qtbot, dialog, 371, "Ignored")
     assert dialog.dataset.with_role(Role.IGNORED) == [371]
     assert dialog.preview.viewport().rect().contains(dialog.preview.visualRect(dialog.preview.model().index(0, 371)))
+
+
+def test_the_encoding_that_a_refusal_suggests_can_be_chosen(qtbot, open_dialog):
+    dialog = open_dialog(TEXT.encode("utf-16-le").decode())
+    assert "utf-16-le" in dialog.summary.text()
+    assert (dialog.search.isVisible(), dialog.form.label_column.currentIndex()) == (False, -1)
+    dialog.form.encoding.setCurrentIndex(index := dialog.form.encoding.findData("utf-16-le"))
+    dialog.form.encoding.activated.emit(index)
+    settle(qtbot, dialog)
+    assert (dialog.dataset.table.n_rows, dialog.search.isVisible()) == (24, True)
+    assert dialog.form.label_column.currentText() == "class"
