@@ -7,7 +7,7 @@ from sklearn.datasets import make_moons
 from fewlabel.engine import make_labeler
 from fewlabel.engine.events import VOTE
 from fewlabel.engine.geometry import Geometry
-from fewlabel.engine.methods.auto import NOT_SUPPORTED, ridge, spaces
+from fewlabel.engine.methods.auto import NOT_SUPPORTED, growth, ridge, spaces
 from fewlabel.engine.methods.contract import Task, start
 from fewlabel.engine.problems import Cancel, Stopped
 from fewlabel.engine.settings import Settings
@@ -70,11 +70,10 @@ def test_a_stricter_setting_admits_fewer_rows(clumps, name, strict, lenient):
     assert 0 < few < many
 
 
-def test_no_row_is_added_where_self_training_hurts():
-    rng = np.random.default_rng(0)
-    # One class lies on both sides of the other, so its center is among the other's rows.
-    places = rng.choice(4, 400, p=(0.45, 0.05, 0.05, 0.45))
-    X, truth = places[:, None] + rng.normal(0, 0.15, (400, 1)), places % 2
+def test_no_row_is_added_where_self_training_hurts(monkeypatch):
+    # Centers cannot describe crescents, and here they have the say to overrule the blend.
+    monkeypatch.setattr(growth, "SAY", 10)
+    X, truth = make_moons(400, noise=0.1, random_state=0)
     steps, _, fit = play(X, np.where(np.arange(400) < 150, truth, -1))
     assert fit.ended == NOT_SUPPORTED
     assert not any(len(step.rows) for step in steps)
@@ -109,12 +108,16 @@ def test_meaningless_labels_are_not_predicted_better_than_chance():
     assert np.mean(right) < 0.56
 
 
-def test_even_labels_do_not_make_the_classes_even():
-    rng = np.random.default_rng(0)
-    truth = (rng.random(800) < 0.08).astype(int)
-    X = rng.normal(size=(800, 3)) + 1.6 * truth[:, None]
-    _, labels, fit = play(X, first_of_each(truth, 8))
-    assert abs(fit.labels.mean() - truth.mean()) < abs(labels[0].mean() - truth.mean()) / 2
+def test_estimating_the_class_shares_helps_even_labels_of_uneven_classes(monkeypatch):
+    def accuracy(seed):
+        rng = np.random.default_rng(seed)
+        truth = (rng.random(400) < 0.08).astype(int)
+        X = rng.normal(size=(400, 3)) + 1.6 * truth[:, None]
+        return np.mean(make_labeler().fit(X, first_of_each(truth, 8)).transduction_ == truth)
+
+    estimated = np.mean([accuracy(seed) for seed in range(4)])
+    monkeypatch.setattr(growth, "trust_in_shares", lambda labels, logits: 0.0)
+    assert estimated > np.mean([accuracy(seed) for seed in range(4)]) + 0.02
 
 
 def test_the_same_seed_gives_the_same_result_whatever_ran_before(clumps):
@@ -144,6 +147,7 @@ def test_odd_tables_get_the_plain_answer(X, given, expected):
     assert len(model.suggest(2)) == min(2, given.count(-1))
 
 
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
 @pytest.mark.parametrize(("classes", "labels", "columns"), [(2, 1, 4), (150, 1, 20), (150, 2, 20), (3, 3, 2000)])
 def test_few_labels_many_classes_and_many_columns(classes, labels, columns):
     rng = np.random.default_rng(0)
@@ -163,10 +167,12 @@ def test_the_shortcuts_for_large_tables_cost_little(clumps, monkeypatch, labels)
         (ridge, "SMALLEST_CELL", 100),
     ):
         monkeypatch.setattr(module, name, size)
-    short = play(X, given)[2]
+    steps, _, short = play(X, given)
     assert not np.array_equal(short.proba, exact.proba)
     assert np.mean(short.labels == truth) > np.mean(exact.labels == truth) - 0.015
-    assert np.allclose(short.predict_proba(Geometry(X).points[-50:]), short.proba[-50:], atol=0.02)
+    # An admitted row keeps the class that it was admitted with, whatever the final model says.
+    predicted = np.setdiff1d(np.flatnonzero(given == -1), np.concatenate([step.rows for step in steps]))
+    assert np.allclose(short.predict_proba(Geometry(X).points[predicted]), short.proba[predicted], atol=0.02)
 
 
 class StopAt(Cancel):

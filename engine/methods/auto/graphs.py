@@ -18,6 +18,8 @@ SEARCH_ROWS = 3_000
 # How far a label can travel, in links, and how much harder it pulls on a row than a neighbor does.
 SPREAD_STEPS = 30
 LABEL_PULL = 4
+# Of the three graphs, the one whose walks go farthest.
+FARTHEST = 1
 
 
 def _ties(neighbors: Neighbors, n_nodes: int) -> sparse.csr_array:
@@ -106,6 +108,13 @@ class _NodeScores:
     def scores(self, rows: Rows, view: int) -> Floats:
         return _shares(rows.at(self._graph)) @ self._at_nodes[:, view]
 
+    def _out_of_fold(self, lessons: Lessons) -> Floats:
+        held = np.zeros((len(lessons.labels), lessons.n_classes), dtype=np.float32)
+        for view in range(lessons.folds):
+            hidden = lessons.fold == view
+            held[hidden] = self.scores(lessons.rows, view)[hidden]
+        return held
+
 
 class GraphRidge(_NodeScores):
     """Ridge regression on where each row's walks end."""
@@ -119,16 +128,25 @@ class GraphRidge(_NodeScores):
         self._at_nodes = at_nodes.reshape(-1, *solution.offsets.shape) + solution.offsets
 
 
+class GraphVote(_NodeScores):
+    """The labels that a row's walks reach vote on it, however faintly. Ridge scores would fade along a thin class."""
+
+    def __init__(self, lessons: Lessons, graph: Graph) -> None:
+        self._graph = graph
+        ties, targets = lessons.rows.at(graph), one_hot(lessons.labels, lessons.n_classes)
+        pulls = np.stack([ties.T @ (targets * lessons.taught(view)[:, None]) for view in lessons.views], axis=1)
+        reached = (graph.reach @ pulls.reshape(len(pulls), -1).astype(np.float32)).reshape(pulls.shape) + TINY
+        self._at_nodes = centered(reached / reached.sum(axis=2, keepdims=True))
+        self.held = self.alone = self._out_of_fold(lessons)
+
+
 class Spreading(_NodeScores):
     """Each node repeatedly takes the mean of its neighbors and of the labels tied to it."""
 
     def __init__(self, lessons: Lessons, network: Network) -> None:
         self._graph = network
         self._at_nodes = np.stack([self._spread(lessons, network, view) for view in lessons.views], axis=1)
-        self.held = self.alone = np.zeros((len(lessons.labels), lessons.n_classes), dtype=np.float32)
-        for view in range(lessons.folds):
-            hidden = lessons.fold == view
-            self.held[hidden] = self.scores(lessons.rows, view)[hidden]
+        self.held = self.alone = self._out_of_fold(lessons)
 
     @staticmethod
     def _spread(lessons: Lessons, network: Network, view: int) -> Floats:

@@ -14,7 +14,7 @@ from ...learners.base import sample_rows
 from ...settings import Settings
 from ..contract import Task
 from .algebra import centered
-from .graphs import GraphRidge, Spreading, graphs_of, network_of
+from .graphs import FARTHEST, GraphRidge, GraphVote, Spreading, graphs_of, network_of
 from .lessons import FOLDS, Lessons
 from .ridge import KernelRidge, gaussian, pointed
 from .spaces import Rows, plain, spaces_of
@@ -30,7 +30,7 @@ HANDICAP = 3
 SAMPLE_GRAPH_LABELS = 300
 
 # Models that can also score any row as each fold would, and each given row with only itself left out.
-Viewed = KernelRidge | GraphRidge | Spreading
+Viewed = KernelRidge | GraphRidge | GraphVote | Spreading
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,9 @@ def own_members(task: Task, lessons: Lessons) -> list[Member]:
         members.append(_viewed(KERNELS, KernelRidge(lessons, space, profile, spaces.sample), supervised=space is plain))
     sampled = len(spaces.sample) < len(geometry.points)
     if not sampled or len(lessons.labels) <= SAMPLE_GRAPH_LABELS:
-        members += [_viewed(GRAPHS, GraphRidge(lessons, graph)) for graph in graphs_of(geometry, task.cancel)]
+        graphs = graphs_of(geometry, task.cancel)
+        members += [_viewed(GRAPHS, GraphRidge(lessons, graph)) for graph in graphs]
+        members.append(_viewed(GRAPHS, GraphVote(lessons, graphs[FARTHEST])))
     if sampled:
         members.append(_viewed(GRAPHS, Spreading(lessons, network_of(geometry, task.cancel))))
     return members
