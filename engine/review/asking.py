@@ -39,7 +39,8 @@ def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, rows: Ints, doubt
     pool, weights = rows[:POOL_ROWS], doubt[:POOL_ROWS].astype(np.float32)
     if not len(pool) or not count:
         return no_rows()
-    covariance, chosen = _covariance(geometry, cancel, labeled, pool), []
+    covariance = _covariance(geometry, cancel, labeled, pool)
+    chosen: list[int] = []
     for _ in range(min(count, len(pool))):
         cancel.check()
         gain = (covariance**2 @ weights) / (np.diag(covariance) + NOISE)

@@ -18,6 +18,8 @@ LONE_LABELS = 1.0
 # A stated probability says no more than this, however near 1 it is.
 SUREST = 1e-5
 LEAST_SLOPE = 0.02
+# From this strangeness on, a row's lead over a guess fades with its square: no unfamiliar row reaches 0.9.
+FADE_FROM = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +41,21 @@ class Calibration:
             precision = PRIOR_PRECISION + (terms.T * chance * (1 - chance)) @ terms
         return cls(line, np.linalg.inv(precision))
 
-    def confidence(self, proba: Floats) -> Floats:
-        """Each row's chance that its likeliest class is right."""
+    def confidence(self, proba: Floats, strangeness: Floats | None = None) -> Floats:
+        """Each row's chance that its likeliest class is right. No label vouches for a row far from them all."""
         terms = _terms(proba.max(axis=1))
         variance = ((terms @ self.doubt) * terms).sum(axis=1)
-        return np.maximum(expit(terms @ self.line / np.sqrt(1 + np.pi * variance / 8)), 1 / proba.shape[1] + 1e-4)
+        guess = 1 / proba.shape[1]
+        lead = expit(terms @ self.line / np.sqrt(1 + np.pi * variance / 8)) - guess
+        if strangeness is not None:
+            lead *= (FADE_FROM / np.maximum(strangeness, FADE_FROM)) ** 2
+        return guess + np.maximum(lead, 1e-4)
 
-    def apply(self, proba: Floats) -> Floats:
+    def apply(self, proba: Floats, strangeness: Floats | None = None) -> Floats:
         calibrated = np.empty(proba.shape, dtype=np.float32)
         for block in blocks(*proba.shape):
-            calibrated[block] = _with_top(proba[block].astype(np.float64), self.confidence(proba[block]))
+            confidence = self.confidence(proba[block], None if strangeness is None else strangeness[block])
+            calibrated[block] = _with_top(proba[block].astype(np.float64), confidence)
         return calibrated
 
 

@@ -11,6 +11,7 @@ from ..folds import FEWEST_CHECKED
 from ..methods.contract import Fit, HeldOut, Task
 from ..trust import Estimate, Helped, Suspects
 from .calibration import Calibration
+from .familiarity import Familiarity
 
 Z_95 = 1.959964
 SIGNIFICANCE = 0.05
@@ -39,7 +40,7 @@ def compare_paired(method_right: Mask, baseline_right: Mask) -> Helped:
 
 
 def estimate_accuracy(
-    task: Task, fit: Fit, held_out: HeldOut | None, calibration: Calibration, suspects: Suspects
+    task: Task, fit: Fit, held_out: HeldOut | None, calibration: Calibration, suspects: Suspects, familiar: Familiarity
 ) -> Estimate | None:
     """The accuracy on the unlabeled rows or, if there are none, the agreement with the given labels."""
     if held_out is None or len(held_out.rows) < FEWEST_CHECKED:
@@ -47,7 +48,7 @@ def estimate_accuracy(
     actual, predicted = task.given[held_out.rows], held_out.proba.argmax(axis=1)
     right, baseline_right = predicted == actual, held_out.baseline == actual
     accuracy = (
-        _on_unlabeled(task, fit, held_out, calibration, suspects)
+        _on_unlabeled(task, fit, held_out, calibration, suspects, familiar)
         if len(task.unlabeled)
         else wilson(right.sum(), len(right))
     )
@@ -55,13 +56,16 @@ def estimate_accuracy(
     return Estimate(accuracy, baseline, compare_paired(right, baseline_right), held_out.rows, actual, predicted)
 
 
-def _on_unlabeled(task: Task, fit: Fit, held_out: HeldOut, calibration: Calibration, suspects: Suspects) -> Interval:
+def _on_unlabeled(
+    task: Task, fit: Fit, held_out: HeldOut, calibration: Calibration, suspects: Suspects, familiar: Familiarity
+) -> Interval:
     """The checked rows need not resemble the unlabeled ones, in their mix of classes or in how hard they are."""
     actual = task.given[held_out.rows]
     right = held_out.proba.argmax(axis=1) == actual
-    proba = fit.proba[task.unlabeled[:: len(task.unlabeled) // SAMPLE_ROWS + 1]]
+    sample = task.unlabeled[:: len(task.unlabeled) // SAMPLE_ROWS + 1]
+    proba, strangeness = fit.proba[sample], familiar.strangeness(task.geometry.points[sample])
     shares, checked = calibration.apply(proba).mean(axis=0), np.bincount(actual, minlength=task.n_classes)
-    expected, confidence = calibration.confidence(proba).mean(), calibration.confidence(held_out.proba)
+    expected, confidence = calibration.confidence(proba, strangeness).mean(), calibration.confidence(held_out.proba)
 
     def weighted(weights: Floats) -> Interval:
         weights = weights / weights.sum()
@@ -79,4 +83,6 @@ def _on_unlabeled(task: Task, fit: Fit, held_out: HeldOut, calibration: Calibrat
     missed = held_out.rows[~right]
     excused = float(suspects.score[missed] @ suspects.flagged[missed]) / max(1, len(missed))
     high += (1 - high) * max(unchecked, excused, FOLD_LOSS)
-    return Interval(low * (1 - unchecked / 2), (as_given.value + as_predicted.value) / 2, high)
+    # Nor has anything checked the parts of the table that the labels keep away from.
+    low *= (1 - unchecked / 2) * (1 - familiar.uncovered)
+    return Interval(low, (as_given.value + as_predicted.value) / 2, high)

@@ -22,18 +22,19 @@ class Review:
     @cached_property
     def proba(self) -> Floats:
         """Rows × classes, calibrated, and still largest at `fit.labels`."""
-        proba = self.calibrate(self._fit.proba)
+        proba = self._calibration.apply(self._fit.proba, self.unfamiliarity)
         proba[self._task.labeled] = self._fit.proba[self._task.labeled]
         return proba
 
-    def calibrate(self, proba: Floats) -> Floats:
-        """Correct the fit's probabilities for new rows."""
-        return self._calibration.apply(proba)
+    def calibrate(self, proba: Floats, points: Floats | None = None) -> Floats:
+        """Correct the fit's probabilities for new rows. With their scaled `points`, unfamiliar rows lose confidence."""
+        return self._calibration.apply(proba, None if points is None else self.unfamiliarity_of(points))
 
     @cached_property
     def estimate(self) -> Estimate | None:
         """None if the labels are too few."""
-        return estimate_accuracy(self._task, self._fit, self._held_out, self._calibration, self.suspects)
+        task, fit = self._task, self._fit
+        return estimate_accuracy(task, fit, self._held_out, self._calibration, self.suspects, self._familiarity)
 
     @cached_property
     def suspects(self) -> Suspects:

@@ -52,7 +52,7 @@ def test_the_only_label_of_a_class_is_never_flagged(clumps):
 @pytest.mark.parametrize("boldness", [0.4, 3])
 def test_calibration_recovers_the_true_chances(boldness):
     rng = np.random.default_rng(0)
-    odds = rng.uniform(-4, 4, 4000)
+    odds = rng.uniform(-4, 4, 20_000)
     given = (rng.random(len(odds)) < expit(odds)).astype(int)
     stated = expit(boldness * np.column_stack([-odds, odds]))
     calibration = Calibration.fit(HeldOut(np.arange(len(odds)), stated, given), given)
@@ -94,8 +94,8 @@ def the_hard_cases(rng, truth, doubt):
     return np.concatenate([rng.permutation(np.argsort(-doubt * (truth == label))[:25])[:15] for label in range(3)])
 
 
-@pytest.mark.parametrize("pick", [at_random, evenly, the_hard_cases])
-def test_trust_is_not_overstated_however_the_labels_were_picked(pick):
+@pytest.mark.parametrize(("pick", "widest"), [(at_random, 0.4), (evenly, 0.4), (the_hard_cases, 0.5)])
+def test_trust_is_not_overstated_however_the_labels_were_picked(pick, widest):
     """The common class overlaps a rare one, and the other rare class is easy."""
     centers, results, sure_right = np.array([[0, 0, 0], [2, 0, 0], [0, 6, 0]]), [], []
     for seed in range(8):
@@ -112,8 +112,18 @@ def test_trust_is_not_overstated_however_the_labels_were_picked(pick):
     actual, low, value, high = np.transpose(results)
     assert (low <= actual).sum() >= 7
     assert np.mean(value - actual) < 0.04
-    assert np.mean(high - low) < 0.4
+    assert np.mean(high - low) < widest
     assert np.mean(sure_right) >= 0.9
+
+
+def test_labels_from_one_corner_of_the_table_widen_the_interval(clumps):
+    X, truth, scattered = clumps(rows=400, classes=2, labels=25, spread=8)
+    huddled = np.full(len(truth), -1)
+    for label in range(2):
+        rows = np.flatnonzero(truth == label)
+        huddled[rows[np.argsort(X[rows, 3])[:25]]] = label
+    assert reviewed(X, scattered)[1].estimate.accuracy.low > 0.85
+    assert reviewed(X, huddled)[1].estimate.accuracy.low < 0.75
 
 
 def test_wrong_labels_do_not_push_the_interval_below_the_truth(clumps):
@@ -153,3 +163,17 @@ def test_only_rows_far_from_every_label_are_unfamiliar(clumps):
     strangers = np.flatnonzero(given == -1)[:3]
     X[strangers] -= 25
     assert np.flatnonzero(reviewed(X, given)[1].unfamiliarity > 1).tolist() == strangers.tolist()
+
+
+@pytest.mark.parametrize("method", ["auto", "knn-vote"])
+def test_an_unfamiliar_row_is_never_sure(clumps, method):
+    """Far out on one class's side, where a classifier is at its surest."""
+    X, truth, given = clumps(rows=300, classes=2, labels=40)
+    strangers = np.flatnonzero((given == -1) & (truth == 0))[:3]
+    X[strangers, 0] += [15, 30, 100]
+    fit, review = reviewed(X, given, method=method)
+    points = Geometry(X).points[strangers]
+    assert np.median(review.proba[given == -1].max(axis=1)) > 0.9
+    for proba in (review.proba[strangers], review.calibrate(fit.predict_proba(points), points)):
+        assert proba.max() < 0.9
+        assert np.array_equal(proba.argmax(axis=1), fit.labels[strangers])
