@@ -6,6 +6,7 @@ from typing import Any
 
 import graphlearning
 import numpy as np
+from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 from quality_trials import Answer, Tools
 from sklearn.base import clone
@@ -18,7 +19,7 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from sklearn.svm import SVC
 from sslearn.wrapper import TriTraining
 
-from fewlabel.engine.arrays import UNLABELED, Floats, Ints
+from fewlabel.engine.arrays import UNLABELED, Floats, Ints, Mask
 
 LOGISTIC = LogisticRegression(max_iter=300)
 GRAPH_NEIGHBORS = 10
@@ -54,12 +55,13 @@ def _on_graph(poisson: bool, X: Floats, given: Ints, seed: int) -> Answer:
     return Answer(model.fit_predict(labeled, given[labeled]))
 
 
-def _cleanlab(model: Any, X: Floats, given: Ints, seed: int) -> Floats:
-    labeled, suspicion = given != UNLABELED, np.full(len(given), np.nan)
+def _cleanlab(model: Any, X: Floats, given: Ints, seed: int) -> tuple[Floats, Mask]:
+    labeled, suspicion, flagged = given != UNLABELED, np.full(len(given), np.nan), np.zeros(len(given), dtype=bool)
     splitter = StratifiedKFold(shuffle=True, random_state=0)
     proba = cross_val_predict(model, scale(X)[labeled], given[labeled], cv=splitter, method="predict_proba")
     suspicion[labeled] = 1 - get_label_quality_scores(given[labeled], proba)
-    return suspicion
+    flagged[labeled] = find_label_issues(given[labeled], proba, n_jobs=1)
+    return suspicion, flagged
 
 
 def _asker(by_margin: bool, X: Floats, given: Ints, seed: int, count: int) -> tuple[Ints, Ints]:

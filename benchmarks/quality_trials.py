@@ -1,4 +1,4 @@
-"""The three trials of the quality benchmark: label the rest, find the wrong labels, and choose rows to label."""
+"""The trials of the quality benchmark: label the rest, cope with poor labels, find wrong ones, and choose rows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, pairwise_distances
+from sklearn.preprocessing import scale
 
-from fewlabel.engine.arrays import UNLABELED, Floats, Ints
+from fewlabel.engine.arrays import UNLABELED, Floats, Ints, Mask
 
 MOST_ROWS = 2_000
-SPLITS = 5
-NOISY_SPLITS = 3
 WRONG_SHARE = 0.1
 ASKING_ROUNDS = 4
 SURE = 0.9
@@ -50,6 +49,23 @@ class Table:
         """The classes, hidden but for a random quota of each."""
         rng = np.random.default_rng(seed)
         kept = np.concatenate([rng.choice(rows, quota(len(rows)), replace=False) for rows in _by_class(self.classes)])
+        return self._only(kept)
+
+    def keep_top(self, merit: Floats, quota: Quota, seed: int) -> Ints:
+        """The same, but drawn from the third of each class that has the most `merit`."""
+        rng, kept = np.random.default_rng(seed), []
+        for rows in map(rng.permutation, _by_class(self.classes)):
+            count, ranked = quota(len(rows)), rows[np.argsort(-merit[rows], kind="stable")]
+            kept.append(rng.choice(ranked[: max(count, len(rows) // 3)], count, replace=False))
+        return self._only(np.concatenate(kept))
+
+    def hardness(self) -> Floats:
+        """Each row's distance to the nearest of its class, over that to the nearest of another."""
+        distances, same = pairwise_distances(scale(self.X)), self.classes[:, None] == self.classes
+        np.fill_diagonal(distances, np.inf)
+        return np.where(same, distances, np.inf).min(axis=1) / (np.where(same, np.inf, distances).min(axis=1) + 1e-9)
+
+    def _only(self, kept: Ints) -> Ints:
         return np.where(np.isin(np.arange(len(self.classes)), kept), self.classes, UNLABELED)
 
 
@@ -80,36 +96,52 @@ class Answer:
 class Tools:
     """Contestants by name. Each is called with the features, the given labels and a seed.
 
-    A finder scores every row, higher for likelier wrong. An asker also takes a count, and returns its labels and
-    the rows that it wants labeled.
+    A finder scores every row, higher for likelier wrong, and says which it would flag. An asker also takes a count,
+    and returns its labels and the rows that it wants labeled.
     """
 
     labelers: dict[str, Callable[[Floats, Ints, int], Answer]] = field(default_factory=dict)
-    finders: dict[str, Callable[[Floats, Ints, int], Floats]] = field(default_factory=dict)
+    finders: dict[str, Callable[[Floats, Ints, int], tuple[Floats, Mask]]] = field(default_factory=dict)
     askers: dict[str, Callable[[Floats, Ints, int, int], tuple[Ints, Ints]]] = field(default_factory=dict)
 
 
 Scores = Iterator[dict[str, str | float]]
 
 
-def labeling(table: Table, tools: Tools) -> Scores:
-    """Accuracy on the rows whose class was hidden."""
-    for trial, quota in (("Accuracy, 3 labels per class", per_class(3)), ("Accuracy, 10% labeled", share(0.1))):
-        for seed in range(SPLITS):
-            given = table.keep(quota, seed)
-            hidden = given == UNLABELED
-            for tool, label in tools.labelers.items():
-                answer = label(table.X, given, seed)
-                right = (answer.labels == table.classes)[hidden]
-                yield {"trial": trial, "tool": tool, "score": 100 * right.mean(), **_trust(answer, hidden, right)}
+def labeling(table: Table, tools: Tools, seed: int) -> Scores:
+    yield from _accuracy("Accuracy, 3 labels per class", table, table.keep(per_class(3), seed), tools, seed)
+    yield from _accuracy("Accuracy, 10% labeled", table, table.keep(share(0.1), seed), tools, seed)
 
 
-def _trust(answer: Answer, hidden: Ints, right: Ints) -> dict[str, float]:
+def picking(table: Table, tools: Tools, seed: int) -> Scores:
+    """Ten labels per class, picked in ways that make them unlike the other rows."""
+    hardness, quota = table.hardness(), per_class(10)
+    picks = {
+        "at random": table.keep(quota, seed),
+        "hard cases": table.keep_top(hardness, quota, seed),
+        "easy cases": table.keep_top(-hardness, quota, seed),
+        "some wrong": spoil(table.keep(quota, seed), seed),
+    }
+    for name, given in picks.items():
+        yield from _accuracy(f"Accuracy, 10 per class, {name}", table, given, tools, seed)
+
+
+def _accuracy(trial: str, table: Table, given: Ints, tools: Tools, seed: int) -> Scores:
+    """On the rows whose class was hidden."""
+    hidden = given == UNLABELED
+    for tool, label in tools.labelers.items():
+        answer = label(table.X, given, seed)
+        right = (answer.labels == table.classes)[hidden]
+        yield {"trial": trial, "tool": tool, "score": 100 * right.mean(), **_trust(answer, hidden, right)}
+
+
+def _trust(answer: Answer, hidden: Mask, right: Mask) -> dict[str, float]:
     if answer.confidence is None:
         return {}
     (low, high), sure = answer.interval, answer.confidence[hidden] >= SURE
     return {
         "covered": float(low <= right.mean() <= high),
+        "too high": float(low > right.mean()),
         "width": high - low,
         "hidden": len(right),
         "sure": sure.sum(),
@@ -117,31 +149,33 @@ def _trust(answer: Answer, hidden: Ints, right: Ints) -> dict[str, float]:
     }
 
 
-def finding(table: Table, tools: Tools) -> Scores:
+def finding(table: Table, tools: Tools, seed: int) -> Scores:
     """Average precision of the ranking of the given labels, against those that were made wrong."""
     for trial, quota in (("Wrong labels, 10 per class", per_class(10)), ("Wrong labels, all labeled", share(1))):
-        for seed in range(NOISY_SPLITS):
-            given = spoil(table.keep(quota, seed), seed)
-            labeled = given != UNLABELED
-            for tool, find in tools.finders.items():
-                found = average_precision_score((given != table.classes)[labeled], find(table.X, given, seed)[labeled])
-                yield {"trial": trial, "tool": tool, "score": 100 * found}
+        given = spoil(table.keep(quota, seed), seed)
+        labeled = given != UNLABELED
+        wrong = (given != table.classes)[labeled]
+        for tool, find in tools.finders.items():
+            suspicion, flagged = (values[labeled] for values in find(table.X, given, seed))
+            # As shares of the labels, so that every table counts the same.
+            flags = {"wrong": wrong.mean(), "flagged": flagged.mean(), "flagged and wrong": (flagged & wrong).mean()}
+            yield {"trial": trial, "tool": tool, "score": 100 * average_precision_score(wrong, suspicion), **flags}
 
 
-def asking(table: Table, tools: Tools) -> Scores:
+def asking(table: Table, tools: Tools, seed: int) -> Scores:
     """From one label per class, each round adds as many rows as there are classes.
 
     Accuracy is over all rows, the labeled ones too, so that taking the hard rows out of the test earns nothing extra.
     """
     batch = int(table.classes.max()) + 1
-    for seed in range(SPLITS):
-        for tool, ask in tools.askers.items():
-            given = table.keep(per_class(1), seed)
-            for _ in range(ASKING_ROUNDS):
-                wanted = ask(table.X, given.copy(), seed, batch)[1]
-                given[wanted] = table.classes[wanted]
-            right = (given != UNLABELED) | (ask(table.X, given, seed, 0)[0] == table.classes)
-            yield {"trial": "Accuracy after choosing the rows", "tool": tool, "score": 100 * right.mean()}
+    for tool, ask in tools.askers.items():
+        given = table.keep(per_class(1), seed)
+        for _ in range(ASKING_ROUNDS):
+            wanted = ask(table.X, given.copy(), seed, batch)[1]
+            given[wanted] = table.classes[wanted]
+        right = (given != UNLABELED) | (ask(table.X, given, seed, 0)[0] == table.classes)
+        yield {"trial": "Accuracy after choosing the rows", "tool": tool, "score": 100 * right.mean()}
 
 
-TRIALS = {"label": labeling, "errors": finding, "ask": asking}
+# Each trial, and its usual number of random splits.
+TRIALS = {"label": (labeling, 5), "errors": (finding, 3), "ask": (asking, 5), "picks": (picking, 2)}
