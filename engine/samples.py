@@ -51,7 +51,7 @@ def _bundled(name: str, labels_per_class: int) -> Columns:
     }
 
 
-# Each measurement's decimals, its spread, and its mean in each class of leaf.
+# Each measurement's decimals, its spread, and its usual value in each class of leaf.
 _LEAF_CLASSES = ("healthy", "drought", "mildew", "low nitrogen")
 _LEAF_MEASUREMENTS = {
     "chlorophyll (SPAD)": (1, 2.8, (44, 39, 35, 28)),
@@ -72,15 +72,19 @@ def _lab_sheet() -> Columns:
     rng = np.random.default_rng(SEED)
     truth = rng.choice(len(_LEAF_CLASSES), _LEAVES, p=(0.35, 0.25, 0.2, 0.2))
     given = Budget(_LABELS_PER_CLASS, percent=False).hide(truth, rng)
-    for label in range(_WRONG_LABELS):
-        given[rng.choice(np.flatnonzero((given == label) & (truth == label)))] = label + 1
+    # A leaf at an early stage is still much like a healthy one, so the classes overlap.
+    stage = rng.uniform(0.35, 1.3, _LEAVES)
+    # The wrong labels are slips of the pen, on plain cases.
+    for label in range(1, _WRONG_LABELS + 1):
+        given[np.argmax(stage * (given == truth) * (truth == label))] = (label + 1) % len(_LEAF_CLASSES)
     columns = {
         "sample ID": [f"L-{row + 1:04}" for row in range(_LEAVES)],
         "class": ["" if code == UNLABELED else _LEAF_CLASSES[code] for code in given],
         "picked on": [f"2024-06-{3 + row // 40:02}" for row in range(_LEAVES)],
     }
     for header, (decimals, spread, means) in _LEAF_MEASUREMENTS.items():
-        values = rng.normal(np.array(means)[truth], spread)
+        expected = means[0] + stage * (np.array(means)[truth] - means[0])
+        values = expected * rng.lognormal(0, spread / expected)
         columns[header] = [rng.choice(["", "n.d."]) if rng.random() < 0.005 else f"{v:.{decimals}f}" for v in values]
     columns["notes"] = [rng.choice(_LEAF_NOTES) if rng.random() < 0.06 else "" for _ in range(_LEAVES)]
     return columns
