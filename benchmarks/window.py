@@ -138,7 +138,7 @@ def large(path: Path) -> Iterator[Line]:
     bench.timed(lambda: bench.pause(0.2))
     table, view = bench.workspace.table, bench.workspace.map.lasso_view
     yield bench.line("Open 200,000 × 30", lambda: bench.window.documents.open_path(path))
-    for method in ("auto", "knn-vote", "combined"):
+    for method in ("auto", "knn-vote"):
         bench.use(method)
         yield bench.line(f"Run `{method}`", bench.run)
     for extension in ("csv", "xlsx"):

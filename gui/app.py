@@ -8,7 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
@@ -33,9 +32,6 @@ def make_window() -> MainWindow:
     apply_theme(preferences.theme())
     window = MainWindow()
     QApplication.styleHints().colorSchemeChanged.connect(lambda: apply_theme(preferences.theme()))
-    # Collecting in a worker could delete a widget from the wrong thread, so only this thread collects.
-    collector = GarbageCollector(interval=1.0)
-    window.destroyed.connect(lambda: collector.timer.stop())
     window.show()
     window.painted.connect(lambda: _load_engine(window))
     return window

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidget, QTabBar, QWidget
@@ -46,6 +47,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self._painted = False
+        # Collecting in a worker could delete a widget from the wrong thread, so only this thread collects.
+        self._collector = GarbageCollector(interval=1.0)
+        self._collector.timer.setParent(self)
         self.session = session = Session(preferences.load_settings(), self)
         self.activity = Activity(session)
         self.documents = Documents(self, session, self.activity)
