@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor
 
 from ...engine.catalog import CLASSIFIERS
 from ...engine.events import VOTE, Round
+from ...engine.result import Result
 from ..state import Session
 from ..theme import plain_label
 from .figure import Figure
@@ -35,11 +36,18 @@ class AccuracyPlot(Figure):
         self._session = session
         self.caption = plain_label(muted=True, scale=0.9)
         self.body.insertWidget(1, self.caption)
-        session.changed.connect(self.redraw)
+        self._drawn: Result | None = None
+        session.changed.connect(self._follow_result)
         self.redraw()
+
+    def _follow_result(self) -> None:
+        """Edits leave the curves as they are."""
+        if self._session.result is not self._drawn:
+            self.redraw()
 
     def redraw(self) -> None:
         self.plot.clear()
+        self._drawn = self._session.result
         result, rounds = self._session.result, self._measured()
         self.caption.setText(result.measured_on if result and rounds else "")
         self.caption.setVisible(bool(rounds))

@@ -24,6 +24,7 @@ from .map_axes import MapAxes
 # More points than this only hide each other, and slow the drawing. Zooming in shows the rest.
 MOST_POINTS = 6_000
 MOST_GIVEN = 2_000
+MOST_FLAGGED = 1_000
 MOST_OUTLINED = 400
 REACH_PIXELS = 9
 SETTLE_MILLISECONDS = 150
@@ -126,7 +127,7 @@ class MapPlot(Figure):
             self._settled.start()
 
     def _rows_to_draw(self) -> Ints:
-        """Every row of a small table. Of a large one, a steady sample of those in view, and every flagged row."""
+        """Every row of a small table. Of a large one, a steady sample of those in view, rich in flags."""
         rows, outcome = self._shuffled, self._session.outcome
         # An SVG would show the rows out of view on top of the axes.
         if len(rows) <= MOST_POINTS and not self.printing:
@@ -134,8 +135,9 @@ class MapPlot(Figure):
         (left, right), (bottom, top) = self.lasso_view.viewRange()
         x, y = self.points.T
         rows = rows[((x >= left) & (x <= right) & (y >= bottom) & (y <= top))[rows]]
-        own = rows[outcome.own[rows]]
-        return np.unique(np.concatenate([rows[:MOST_POINTS], own[:MOST_GIVEN], rows[outcome.flag[rows] > 0]]))
+        own, flags = rows[outcome.own[rows]], outcome.flag[rows]
+        flagged = [rows[flags == flag][:MOST_FLAGGED] for flag in RING_SHAPES]
+        return np.unique(np.concatenate([rows[:MOST_POINTS], own[:MOST_GIVEN], *flagged]))
 
     @property
     def _dot_size(self) -> float:
@@ -174,7 +176,7 @@ class MapPlot(Figure):
     def _draw_selection(self) -> None:
         if len(self.points) and not self.printing:
             rows = self._session.selection
-            rows = np.intersect1d(rows, self.drawn) if len(rows) > MOST_POINTS else rows
+            rows = self.drawn[np.isin(self.drawn, rows, kind="table")] if len(rows) > MOST_POINTS else rows
             one = len(rows) == 1
             look = {
                 "size": self._dot_size + (21 if one else 5),
