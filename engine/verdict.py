@@ -42,6 +42,9 @@ def verdict(result: Result, outcome: Outcome) -> str:
         to_check = "no suspect label is left" if found.suspects.flagged.any() else "none of your labels looks wrong"
     estimate = found.estimate
     if not open_rows.any():
+        if estimate and estimate.accuracy.high < 0.5 and not found.suspects.flagged.any():
+            agreement = f"only {percent(estimate.accuracy.value)} follow from the other rows"
+            return f"Checked {counted(len(open_rows), 'label')}: {agreement}, too few to tell which are wrong."
         agreement = f", and {percent(estimate.accuracy.value)} follow from the others" if estimate else ""
         return f"Checked {counted(len(open_rows), 'label')}: {to_check}{agreement}."
     labeled = f"{'Trial: labeled' if result.request.trial else 'Labeled'} {counted(int(open_rows.sum()), 'row')}"

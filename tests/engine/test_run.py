@@ -100,6 +100,11 @@ def test_a_fully_labeled_table_is_checked(clumps, method):
     assert words(result).startswith("Checked 150 labels: 1 of your labels looks wrong")
 
 
+def test_labels_that_the_columns_cannot_predict_are_not_called_fine(clumps):
+    X, truth, _ = clumps(rows=300, spread=0)
+    assert words(run(Geometry(X), request(truth, "auto"))).endswith("too few to tell which are wrong.")
+
+
 def test_a_class_without_labels_keeps_the_others_codes(clumps):
     X, truth, given = clumps()
     result = run(Geometry(X), request(np.where(given == 0, -1, given)), truth)
