@@ -24,9 +24,11 @@ def do(window: MainWindow, action: Callable[[], object]) -> None:
     """Act, and wait until every job has ended and its result is drawn."""
     action()
     loop, poll = QEventLoop(), QTimer(interval=400)
-    poll.timeout.connect(lambda: any(job.running for job in window.findChildren(Job)) or loop.quit())
+    poll.timeout.connect(loop.quit)
     poll.start()
     loop.exec()
+    while any(job.running for job in window.findChildren(Job)):
+        loop.exec()
 
 
 def save(widget: QWidget, name: str) -> None:
