@@ -12,7 +12,7 @@ from .events import VOTE, Interval
 from .methods.contract import Fit, HeldOut, Step, Task
 from .problems import counted
 from .review import Review
-from .review.estimate import compare_paired, wilson
+from .review.estimate import compare_paired, share_interval
 from .trust import Estimate
 
 Accuracies = Mapping[str, Interval]
@@ -43,7 +43,7 @@ def choose_scorer(task: Task, truth: Ints | None) -> Scorer:
 
 
 def _accuracies(predictions: Mapping[str, Ints], actual: Ints) -> Accuracies:
-    return {name: wilson(int((labels == actual).sum()), len(actual)) for name, labels in predictions.items()}
+    return {name: share_interval(int((labels == actual).sum()), len(actual)) for name, labels in predictions.items()}
 
 
 class AgainstTruth:
@@ -72,7 +72,7 @@ class AgainstTruth:
     def estimate(self, fit: Fit, review: Review) -> Estimate:
         actual, predicted = self._truth[self._rows], fit.labels[self._rows]
         right, baseline_right = predicted == actual, self._baseline == actual
-        accuracy = wilson(int(right.sum()), len(right))
+        accuracy = share_interval(int(right.sum()), len(right))
         helped = compare_paired(right, baseline_right)
         return Estimate(accuracy, float(baseline_right.mean()), helped, self._rows, actual, predicted)
 

@@ -74,11 +74,12 @@ def spot_check(labeling: Labeling, result: Result) -> str:
     answers = [edit for edit in labeling.edits if edit.kind is Kind.SPOT_CHECK and edit.run == result.number]
     if not answers:
         return ""
-    from .review.estimate import wilson
+    from .review.estimate import share_interval
 
     inferred = labeling.current(result.labels[[edit.rows[0] for edit in answers]])
     right = int((inferred == labeling.current(np.array([edit.code for edit in answers]))).sum())
-    return f"Spot check: {right} of {counted(len(answers), 'random row')} right ({span(wilson(right, len(answers)))})."
+    interval = share_interval(right, len(answers))
+    return f"Spot check: {right} of {counted(len(answers), 'random row')} right ({span(interval)})."
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,7 @@
 """Accuracy with its uncertainty, and whether one set of predictions beats another."""
 
-import math
-
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, betaincinv
 
 from ..arrays import Floats, Mask
 from ..events import Interval
@@ -13,22 +11,22 @@ from ..trust import Estimate, Helped, Suspects
 from .calibration import Calibration
 from .familiarity import Familiarity
 
-Z_95 = 1.959964
 SIGNIFICANCE = 0.05
+TAILS = (SIGNIFICANCE / 2, 1 - SIGNIFICANCE / 2)
 # Unlabeled rows that are enough to tell their mean confidence.
 SAMPLE_ROWS = 20_000
 # Folds learn from fewer labels than the final fit, which may therefore avoid this share of their errors.
 FOLD_LOSS = 0.1
 
 
-def wilson(right: float, total: float) -> Interval:
-    """The share `right / total` with Wilson's 95% interval. With nothing counted, the interval is 0 to 1."""
+def share_interval(right: float, total: float) -> Interval:
+    """The share `right / total` with Jeffreys' 95% interval. With nothing counted, the interval is 0 to 1."""
     if total <= 0:
         return Interval(0.0, 0.5, 1.0)
-    share, pull = float(right / total), Z_95**2 / float(total)
-    middle = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Interval(max(0.0, min(share, middle - reach)), share, min(1.0, max(share, middle + reach)))
+    # Wilson's interval leans toward 50%, so it ends too low for the high shares that accuracies are.
+    low, high = betaincinv(right + 0.5, total - right + 0.5, TAILS)
+    share = float(right / total)
+    return Interval(min(share, float(low)), share, max(share, float(high)))
 
 
 def compare_paired(method_right: Mask, baseline_right: Mask) -> Helped:
@@ -50,7 +48,7 @@ def estimate_accuracy(
     accuracy = (
         _on_unlabeled(task, fit, held_out, calibration, suspects, familiar)
         if len(task.unlabeled)
-        else wilson(right.sum(), len(right))
+        else share_interval(right.sum(), len(right))
     )
     baseline = float(np.clip(accuracy.value + baseline_right.mean() - right.mean(), 0, 1))
     return Estimate(accuracy, baseline, compare_paired(right, baseline_right), held_out.rows, actual, predicted)
@@ -72,7 +70,7 @@ def _on_unlabeled(
         value = np.clip(weights @ right + expected - weights @ confidence, 0, 1)
         # Uneven weights count as fewer rows, and a few unlabeled rows add luck of their own.
         count = 1 / (weights @ weights + 1 / len(task.unlabeled))
-        return wilson(value * count, count)
+        return share_interval(value * count, count)
 
     # The shares are themselves estimated, so the interval spans both mixes of classes.
     as_given, as_predicted = weighted(np.ones(len(actual))), weighted(shares[actual] / checked[actual])

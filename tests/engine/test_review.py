@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from scipy.stats import binomtest
 
 from fewlabel.engine.folds import held_out
 from fewlabel.engine.geometry import Geometry
 from fewlabel.engine.methods.contract import HeldOut, Task, finish, start
 from fewlabel.engine.review import Review, asking, first_rows
 from fewlabel.engine.review.calibration import Calibration
-from fewlabel.engine.review.estimate import compare_paired, wilson
+from fewlabel.engine.review.estimate import compare_paired, share_interval
 from fewlabel.engine.settings import Settings
 from fewlabel.engine.trust import Helped
 
@@ -68,10 +67,18 @@ def test_calibration_never_changes_a_label():
     assert calibrated.max() < 0.3
 
 
-@pytest.mark.parametrize(("right", "total"), [(0, 7), (8, 10), (30, 30), (412, 1000)])
-def test_wilson_interval(right, total):
-    expected = binomtest(right, total).proportion_ci(method="wilson")
-    assert wilson(right, total) == pytest.approx((expected.low, right / total, expected.high), abs=1e-6)
+@pytest.mark.parametrize(("right", "total"), [(1, 7), (8, 10), (29, 30), (412, 1000)])
+def test_the_interval_leaves_equal_tails_of_jeffreys_posterior(right, total):
+    # Jeffreys' prior is flat in the angle whose squared sine is the share.
+    shares = np.sin(np.linspace(0, np.pi / 2, 200_001)) ** 2
+    mass = np.cumsum(shares**right * (1 - shares) ** (total - right))
+    low, high = np.interp([0.025, 0.975], mass / mass[-1], shares)
+    assert share_interval(right, total) == pytest.approx((low, right / total, high), abs=1e-4)
+
+
+def test_the_interval_reaches_a_share_of_none_or_all():
+    assert share_interval(0, 7).low == 0
+    assert share_interval(30, 30).high == 1
 
 
 @pytest.mark.parametrize(
