@@ -96,7 +96,7 @@ def write_csv(table: Table, path: Path) -> None:
 
 
 def label_csv(source: Path, output: Path) -> dict[str, float]:
-    from fewlabel.engine.cli import main
+    from fewlabel.gui.launch import main
 
     wall, cpu = time.perf_counter(), time.process_time()
     if main(["label", str(source), "-o", str(output)]):
