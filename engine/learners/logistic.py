@@ -2,6 +2,7 @@
 
 import warnings
 
+import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
@@ -18,7 +19,9 @@ class Logistic(Learner):
     max_rows = 20_000
 
     def _fit(self, points: Floats, codes: Ints) -> None:
-        self._model = LogisticRegression(C=self.settings.logistic_c, max_iter=MAX_ITERATIONS).fit(points, codes)
+        # Weighing every row by C is the same model, and outlives the parameter, which scikit-learn 1.10 deprecates.
+        weights = np.full(len(codes), self.settings.logistic_c)
+        self._model = LogisticRegression(max_iter=MAX_ITERATIONS).fit(points, codes, sample_weight=weights)
 
     def _proba(self, points: Floats) -> Floats:
         return self._model.predict_proba(points)

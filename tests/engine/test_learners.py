@@ -3,6 +3,8 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.optimize import brentq
+from scipy.special import expit
 from sklearn.covariance import oas
 from sklearn.datasets import load_digits, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -45,6 +47,15 @@ def test_every_classifier_learns_from_awkward_rows(name, per_class, columns, cop
     model = fitted(name, np.tile(train, (copies, 1)), np.tile(labels, copies))
     np.testing.assert_array_equal(model.predict(test), truth)
     np.testing.assert_allclose(model.predict_proba(test).sum(axis=1), 1, rtol=1e-5)
+
+
+@pytest.mark.parametrize("c", [0.05, 1, 20])
+def test_logistic_c_weighs_the_loss_against_the_penalty(c):
+    # For one row of each class at -1 and 1, the best slope w solves w = 2c / (1 + exp(w)).
+    slope = brentq(lambda w: w - 2 * c * expit(-w), 0, 10)
+    points = np.array([[-1.0], [1.0]])
+    proba = fitted("logistic", points, np.array([0, 1]), logistic_c=c).predict_proba(points)
+    assert proba[1, 1] == pytest.approx(expit(slope), abs=1e-3)
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

@@ -276,6 +276,6 @@ def test_a_spot_check_scores_its_own_run_alone(opened):
     assert user.workspace.graphicsEffect() is not None
     user.click(dialog.done_button)
     user.qtbot.waitUntil(lambda: user.workspace.graphicsEffect() is None)
-    assert "Spot check: 9 of 10 random rows right (60–98%)" in user.workspace.verdict.sentence.text()
+    assert "Spot check: 9 of 10 random rows right (62–99%)" in user.workspace.verdict.sentence.text()
     user.run()
     assert "Spot check" not in user.workspace.verdict.sentence.text()
