@@ -8,9 +8,11 @@ import multiprocessing
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import speed_cases as cases
 from speed_cases import Table
 
@@ -18,6 +20,7 @@ from fewlabel.engine.catalog import METHODS
 
 Rows = Iterator[list[str]]
 KNN_ONLY = {"classifiers": ["knn"]}
+DRAWS = 3  # self-training magnifies any small change, so one draw says little
 
 
 def isolated(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -79,7 +82,7 @@ def million(_: Path, clock: str) -> Rows:
 
 
 def approximations(path: Path, _: str) -> Rows:
-    yield ["Method", "Table", "Accuracy", "With exact steps", "Difference"]
+    yield ["Method", "Table", "Accuracy", "With exact steps", "Difference", "Its range"]
     name, every_shortcut = path.name.partition(".")[0], cases.SHORTCUTS + cases.MATRIX_SHORTCUTS
     for method, settings, table, title, lifted in (
         ("st-dp-cew", KNN_ONLY, Table(path, 6_000), f"6,000 rows of {name}", every_shortcut),
@@ -90,8 +93,14 @@ def approximations(path: Path, _: str) -> Rows:
         ("st-dp-cew", KNN_ONLY, Table(rows=80_000), "80,000 × 30", cases.SHORTCUTS),
         ("label-spreading", {}, Table(rows=80_000), "80,000 × 30", cases.SHORTCUTS),
     ):
-        quick, exact = (isolated(cases.fewlabel, table, method, settings, off)["accuracy"] for off in ((), lifted))
-        yield [named(method, settings), title, f"{quick:.1f}", f"{exact:.1f}", f"{quick - exact:+.1f}"]
+        draws = [replace(table, seed=seed) for seed in range(DRAWS)]
+        quick, exact = (
+            np.array([isolated(cases.fewlabel, draw, method, settings, off)["accuracy"] for draw in draws])
+            for off in ((), lifted)
+        )
+        gaps = quick - exact
+        means = [f"{quick.mean():.1f}", f"{exact.mean():.1f}", f"{gaps.mean():+.1f}"]
+        yield [named(method, settings), title, *means, f"{gaps.min():+.1f} to {gaps.max():+.1f}"]
 
 
 def main() -> None:

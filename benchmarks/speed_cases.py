@@ -43,6 +43,7 @@ class Table:
     rows: int | None = None
     columns: int = 30
     labels: str = "40"
+    seed: int = 0
 
     def load(self) -> tuple[Floats, Ints, Ints]:
         if self.path:
@@ -51,9 +52,10 @@ class Table:
             X, truth = frame.iloc[:, :-1].to_numpy(float), pd.factorize(frame.iloc[:, -1], sort=True)[0]
         else:
             X, truth = make_classification(
-                self.rows, self.columns, n_informative=12, n_classes=8, class_sep=2, random_state=0
+                self.rows, self.columns, n_informative=12, n_classes=8, class_sep=2, random_state=self.seed
             )
-        given = truth if self.labels == "all" else Budget.parse(self.labels).hide(truth, np.random.default_rng(0))
+        rng = np.random.default_rng(self.seed)
+        given = truth if self.labels == "all" else Budget.parse(self.labels).hide(truth, rng)
         return X, truth, given
 
 
