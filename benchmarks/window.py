@@ -195,14 +195,16 @@ def leaks(path: Path) -> Iterator[Line]:
 
     bench = Bench()
     bench.open(path)
-    process, after = psutil.Process(), {}
-    for number in range(1, 41):
-        bench.timed(bench.run)
-        if number in (1, 20, 40):
-            bench.pause(2)
-            after[number] = process.memory_info().rss / 2**20, threading.active_count(), process.num_threads()
-    for number, (megabytes, own, every) in after.items():
-        yield f"After run {number}", f"{megabytes:.0f} MB; {own} Python threads, {every} in all"
+    process = psutil.Process()
+    for first in range(1, 81, 20):
+        # Memory rises and falls with the garbage collector, so one reading says little.
+        megabytes = []
+        for _ in range(20):
+            bench.timed(bench.run)
+            megabytes.append(process.memory_info().rss / 2**20)
+        bench.pause(2)
+        threads = f"{threading.active_count()} Python threads, {process.num_threads()} in all"
+        yield f"Runs {first} to {first + 19}", f"{min(megabytes):.0f} to {max(megabytes):.0f} MB; {threads}"
 
 
 # Each part, and the rows and labels per class of its made-up table.

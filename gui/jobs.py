@@ -15,7 +15,10 @@ Report = Callable[[Any], None]
 Work = Callable[[Cancel, Report], Any]
 
 THREAD_NAME = "fewlabel-job"
-DRAIN_MILLISECONDS = 80
+POLL_MILLISECONDS = 20
+# Drawing holds Python's lock, which the worker needs, so each redraw is followed by a rest some times as long.
+REST_PER_REDRAW = 4
+SHORTEST_REST_SECONDS = 0.08
 
 
 class Job(QObject):
@@ -39,8 +42,9 @@ class Job(QObject):
         self._thread = threading.Thread(
             target=_perform, args=(work, self._cancel, self._mail), name=THREAD_NAME, daemon=True
         )
-        self._timer = QTimer(self, interval=DRAIN_MILLISECONDS)
-        self._timer.timeout.connect(self._drain)
+        self._resting_until = 0.0
+        self._timer = QTimer(self, interval=POLL_MILLISECONDS)
+        self._timer.timeout.connect(self._poll)
 
     def start(self) -> "Job":
         self.running = True
@@ -58,6 +62,13 @@ class Job(QObject):
         """Block until the work is done and deliver its ending: for a write that must not be cut short."""
         self._thread.join()
         self._drain()
+
+    def _poll(self) -> None:
+        began = time.monotonic()
+        if began >= self._resting_until or not self._thread.is_alive():
+            self._drain()
+            ended = time.monotonic()
+            self._resting_until = ended + max(SHORTEST_REST_SECONDS, REST_PER_REDRAW * (ended - began))
 
     def _drain(self) -> None:
         if not self.running:
