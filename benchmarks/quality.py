@@ -13,7 +13,7 @@ import pandas as pd
 from quality_trials import TRIALS, Answer, Table, Tools
 
 from fewlabel.engine import make_labeler
-from fewlabel.engine.arrays import Floats, Ints, Mask
+from fewlabel.engine.base.arrays import Floats, Ints, Mask
 from fewlabel.engine.catalog import METHODS
 from fewlabel.engine.methods.auto.screening import FLAG_ABOVE
 

@@ -19,7 +19,7 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from sklearn.svm import SVC
 from sslearn.wrapper import TriTraining
 
-from fewlabel.engine.arrays import UNLABELED, Floats, Ints, Mask
+from fewlabel.engine.base.arrays import UNLABELED, Floats, Ints, Mask
 
 LOGISTIC = LogisticRegression(max_iter=300)
 GRAPH_NEIGHBORS = 10

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, pairwise_distances
 from sklearn.preprocessing import scale
 
-from fewlabel.engine.arrays import UNLABELED, Floats, Ints, Mask
+from fewlabel.engine.base.arrays import UNLABELED, Floats, Ints, Mask
 
 MOST_ROWS = 2_000
 WRONG_SHARE = 0.1

@@ -20,9 +20,9 @@ from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
 from fewlabel.engine import make_labeler
-from fewlabel.engine.arrays import UNLABELED, Floats, Ints
-from fewlabel.engine.budget import Budget
+from fewlabel.engine.base.arrays import UNLABELED, Floats, Ints
 from fewlabel.engine.learners import corrected_vote
+from fewlabel.engine.validation.budget import Budget
 
 # Raising these switches an approximation off. The first group makes a run quadratic in time, the second in memory too.
 SHORTCUTS = (

@@ -59,7 +59,7 @@ class Bench:
 
     def timed(self, action: Callable[[], object]) -> tuple[float, float]:
         """Seconds until the jobs that `action` starts have ended, and the longest gap until it is all drawn."""
-        from fewlabel.gui.jobs import Job
+        from fewlabel.gui.background.jobs import Job
 
         self._gap, self._last = 0.0, (start := time.perf_counter())
         action()
@@ -98,7 +98,7 @@ def write_table(path: Path, rows: int, labels_per_class: int) -> None:
     import numpy as np
     from sklearn.datasets import make_classification
 
-    from fewlabel.engine.budget import Budget
+    from fewlabel.engine.validation.budget import Budget
 
     X, truth = make_classification(rows, 30, n_informative=12, n_classes=8, class_sep=2, random_state=0)
     given = Budget(labels_per_class, percent=False).hide(truth, np.random.default_rng(0))
@@ -132,7 +132,7 @@ def large(path: Path) -> Iterator[Line]:
     from PySide6.QtWidgets import QFileDialog
 
     from fewlabel.gui import editing
-    from fewlabel.gui.jobs import workers_ended
+    from fewlabel.gui.background.jobs import workers_ended
 
     bench = Bench()
     bench.timed(lambda: bench.pause(0.2))
@@ -174,7 +174,7 @@ def rerun(path: Path) -> Iterator[Line]:
 
 
 def curves(path: Path) -> Iterator[Line]:
-    from fewlabel.engine.budget import Budget
+    from fewlabel.engine.validation.budget import Budget
 
     bench = Bench()
     for method in ("auto", "knn-vote", "combined"):

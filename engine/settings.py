@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
+from .base.problems import Refusal
 from .catalog import CLASSIFIERS, METHODS
-from .problems import Refusal
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Parameter:
                 raise Refusal(f"{name} must be true or false, not {value!r}.")
             return bool(value)
         if kind is str:
-            return self._chosen(name, value)
+            return self._chosen(name, value) if self.choices else str(value).replace(" ", "").lower()
         if kind is tuple:
             names = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
             chosen = tuple(dict.fromkeys(self._chosen(name, one) for one in names))
@@ -78,6 +78,7 @@ class Settings:
     subspace_share: float = _setting(0.5, "Ensemble columns", "Share of columns each learner sees.", low=0.01, high=1)
     forest_trees: int = _setting(100, "Forest trees", "Trees in the random forest.", low=1, high=2000)
     logistic_c: float = _setting(1.0, "Logistic C", "Higher follows the labels more closely.", low=0.001, high=100_000)
+    prepare: str = _setting("auto", "Preparation", "auto, none, or steps joined by commas.")
 
     def __post_init__(self) -> None:
         for name, parameter in PARAMETERS.items():
@@ -85,7 +86,7 @@ class Settings:
 
     def acting(self) -> set[str]:
         """The names of the settings that can change this run's result."""
-        names = {"method", "seed", "scale", *METHODS[self.method].uses}
+        names = {"method", "seed", "scale", "prepare", *METHODS[self.method].uses}
         if "classifiers" in names:
             names.update(*(CLASSIFIERS[name].uses for name in self.classifiers))
         return names

@@ -13,8 +13,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from . import preferences, preflight
-from .jobs import Job, describe_failure, workers_ended
-from .theme import apply_theme
+from .background.jobs import Job, describe_failure, workers_ended
+from .widgets.theme import apply_theme
 from .window import MainWindow
 
 ICON = Path(__file__).parents[1] / "resources" / "icon.svg"
@@ -57,6 +57,6 @@ def run_app(file: str | None) -> int:
 
 def _load_engine(window: MainWindow) -> None:
     """Import while the user chooses a file. What is loaded by then lives on, so the collector need not visit it."""
-    job = Job(window, lambda *_: import_module(".tasks", __package__)).start()
+    job = Job(window, lambda *_: import_module(".background.tasks", __package__)).start()
     job.finished.connect(lambda _: gc.freeze())
     job.failed.connect(lambda problem: window.session.tell(problem, warning=True))

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..engine.arrays import UNLABELED, Ints
-from ..engine.edits import Edit, Kind, Labeling
-from ..engine.outcome import Flag, Outcome
-from .state import Session
+from ..engine.base.arrays import UNLABELED, Ints
+from ..engine.labeling.edits import Edit, EditKind, Labeling
+from ..engine.labeling.status import Flag, RowStatus
+from .session import Session
 
 DIGITS = "1234567890"
 
@@ -27,47 +27,48 @@ def labeled_as(session: Session, rows: Ints, name: str) -> Edit:
     """A name that no class has yet starts a new class."""
     code = session.labeling.code_of(name)
     if code is None:
-        return Edit(Kind.LABEL, rows, len(session.labeling.names), name.strip())
-    return Edit(Kind.LABEL, rows, code)
+        return Edit(EditKind.LABEL, rows, len(session.labeling.names), name.strip())
+    return Edit(EditKind.LABEL, rows, code)
 
 
 def label_by_key(session: Session, digit: str) -> None:
     keyed = [code for code, key in class_keys(session.labeling).items() if key == digit]
-    _commit(session, [Edit(Kind.LABEL, session.selection, code) for code in keyed])
+    _commit(session, [Edit(EditKind.LABEL, session.selection, code) for code in keyed])
 
 
 def label_by_name(session: Session, name: str) -> None:
     _commit(session, [labeled_as(session, session.selection, name)])
 
 
-def suggestions(outcome: Outcome, rows: Ints) -> Ints:
+def suggestions(status: RowStatus, rows: Ints) -> Ints:
     """What Enter would give each row: a suspect's likelier class, or an inferred label as it stands."""
-    inferred = np.where(outcome.inferred[rows], outcome.label[rows], UNLABELED)
-    return np.where(outcome.flag[rows] == Flag.SUSPECT, outcome.suggestion[rows], inferred)
+    inferred = np.where(status.inferred[rows], status.label[rows], UNLABELED)
+    return np.where(status.flag[rows] == Flag.SUSPECT, status.suggestion[rows], inferred)
 
 
 def accept(session: Session) -> None:
     rows = session.selection
-    codes = suggestions(session.outcome, rows)
+    codes = suggestions(session.status, rows)
     _commit(
-        session, [Edit(Kind.LABEL, rows[codes == code], int(code)) for code in np.unique(codes) if code != UNLABELED]
+        session,
+        [Edit(EditKind.LABEL, rows[codes == code], int(code)) for code in np.unique(codes) if code != UNLABELED],
     )
 
 
 def confirmable(session: Session) -> Ints:
-    return session.selection[session.outcome.flag[session.selection] == Flag.SUSPECT]
+    return session.selection[session.status.flag[session.selection] == Flag.SUSPECT]
 
 
 def confirm(session: Session) -> None:
-    _commit(session, [Edit(Kind.CONFIRM, confirmable(session))])
+    _commit(session, [Edit(EditKind.CONFIRM, confirmable(session))])
 
 
 def clearable(session: Session) -> Ints:
-    return session.selection[session.outcome.own[session.selection]]
+    return session.selection[session.status.own[session.selection]]
 
 
 def clear(session: Session) -> None:
-    _commit(session, [Edit(Kind.CLEAR, clearable(session))])
+    _commit(session, [Edit(EditKind.CLEAR, clearable(session))])
 
 
 def _commit(session: Session, edits: Sequence[Edit]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from ..engine.problems import Refusal
+from ..engine.base.problems import Refusal
 from ..engine.settings import PARAMETERS, Settings
 
 T = TypeVar("T", list[Any], dict[str, Any])

@@ -11,28 +11,30 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidge
 
 from ..engine import __version__
 from ..engine.project.recovery import Leftover
-from ..engine.samples import SAMPLES
 from ..engine.settings import Settings
-from . import autosave, editing, exporting, preferences
-from .actions import Actions
-from .activity import Activity
+from ..engine.sources.samples import SAMPLES
+from . import editing, preferences
+from .background import autosave
+from .background.activity import Activity
+from .commands import exporting
+from .commands.actions import Actions
+from .commands.documents import Documents
+from .commands.running import start_run
 from .dialogs import classes
-from .dialogs.batch import label_batch
 from .dialogs.help import HelpDialog
-from .dialogs.questions import show_once
 from .dialogs.spot_check import SpotCheck
-from .documents import Documents
+from .label.batch import label_batch
+from .label.workspace import Workspace
 from .panels.banner import Banner
 from .panels.data import DataPanel
 from .panels.run_bar import RunBar
 from .panels.settings import SettingsPanel
 from .panels.welcome import Welcome
-from .qt import make
-from .running import start_run
-from .state import Session
-from .theme import apply_theme
-from .widgets import column, divider, holding, scrolling, split
-from .workspace import Workspace
+from .session import Session
+from .widgets.layout import column, divider, holding, scrolling, split
+from .widgets.qt import make
+from .widgets.questions import show_once
+from .widgets.theme import apply_theme
 
 if TYPE_CHECKING:
     from .compare.workspace import CompareWorkspace
@@ -141,7 +143,7 @@ class MainWindow(QMainWindow):
         session = self.session
         labeling = self.switcher.currentIndex() == LABEL
         self.commands.enable(self.activity.busy, self.workspace.table.is_filtered, labeling)
-        name = session.home.name if session.home else session.dataset.table.name if session.is_open else ""
+        name = session.home.name if session.home else session.dataset.name if session.is_open else ""
         self.setWindowTitle(f"{name}[*] – Fewlabel" if name else "Fewlabel[*]")
         self.setWindowModified(session.unsaved)
 

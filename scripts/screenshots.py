@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from fewlabel.engine.problems import Cancel
-from fewlabel.engine.samples import SAMPLES
+from fewlabel.engine.base.problems import Cancel
+from fewlabel.engine.sources.samples import SAMPLES
 from fewlabel.gui.app import make_window
-from fewlabel.gui.dialogs.batch import BatchDialog
-from fewlabel.gui.jobs import Job
+from fewlabel.gui.background.jobs import Job
+from fewlabel.gui.label.batch import BatchDialog
 from fewlabel.gui.window import COMPARE, MainWindow
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -37,7 +37,7 @@ def save(widget: QWidget, name: str) -> None:
 
 def batch_dialog(window: MainWindow, folder: Path) -> BatchDialog:
     """The sample's first rows as a new batch: no labels, and one column in other units."""
-    from fewlabel.gui import tasks
+    from fewlabel.gui.background import tasks
 
     session, path = window.session, folder / "July.csv"
     dataset = session.dataset

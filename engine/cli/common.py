@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Iterable
 
-from ..problems import Notice
+from ..base.problems import Notice
 from ..settings import PARAMETERS, Settings
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from ..base.problems import Cancel, Refusal, counted
 from ..compare.experiment import (
     DEFAULT_METHODS,
     SWEEPABLE,
@@ -16,10 +17,9 @@ from ..compare.experiment import (
     parse_methods,
     parse_values,
 )
-from ..compare.findings import FILES, REPORT
 from ..compare.presets import PRESETS, design
+from ..compare.report.findings import FILES, REPORT
 from ..compare.tables import labeled_table, named_apart, small_class_notices
-from ..problems import Cancel, Refusal, counted
 from ..settings import PARAMETERS
 from .common import add_settings, say, say_notices
 from .import_options import add_import_options, import_options
@@ -64,8 +64,8 @@ def run(options: argparse.Namespace) -> None:
     experiments = _experiments(options)
 
     from ..compare.comparison import Comparison
-    from ..compare.export import export
-    from ..compare.sheets import failure_sheet
+    from ..compare.report.export import export
+    from ..compare.report.sheets import failure_sheet
 
     for file in options.files:
         if any(target.exists() and target.samefile(file) for target in (options.output / name for name in FILES)):
@@ -95,7 +95,7 @@ def _experiments(options: argparse.Namespace) -> list[Experiment]:
 
 
 def _tables(options: argparse.Namespace) -> list[LabeledTable]:
-    from ..tables.opening import open_dataset
+    from ..sources.tables.opening import open_dataset
 
     tables: list[LabeledTable] = []
     for file in options.files:

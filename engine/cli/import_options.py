@@ -2,11 +2,12 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
-from ..tables.options import DECIMAL_MARKS, SEPARATORS, ImportOptions, Role
+from ..import_options import DECIMAL_MARKS, SEPARATORS, ImportOptions, Role
+from ..sources.registry import SOURCES
 
 
 def add_import_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("reading the table", "Whatever is not given is guessed.")
+    group = parser.add_argument_group("reading the data", "Whatever is not given is guessed.")
     group.add_argument("--label-column", metavar="NAME", help="the column that holds the classes, by name or number")
     group.add_argument("--unlabeled", metavar="TEXT", help="what marks a row without a label, besides a blank and ?")
     group.add_argument(
@@ -17,6 +18,8 @@ def add_import_options(parser: ArgumentParser) -> None:
         default=[],
         help=f"a column's role: {', '.join(Role)}; repeat it for more columns",
     )
+    group.add_argument("--labels", metavar="FILE", help="labels kept apart from the data")
+    group.add_argument("--kind", choices=SOURCES, help="what the data is")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet, or the .mat file's matrix")
     group.add_argument(
         "--header-row", metavar="N", type=int, help="the row of column names, from 1; 0 if there is none"
@@ -37,6 +40,8 @@ def import_options(namespace: Namespace) -> ImportOptions:
         transposed=namespace.transposed,
         unlabeled=namespace.unlabeled,
         label_column=namespace.label_column,
+        kind=namespace.kind,
+        labels_file=namespace.labels,
         roles=dict(namespace.role),
     )
 

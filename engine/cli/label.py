@@ -5,20 +5,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..budget import Budget
-from ..events import Progress
-from ..problems import Refusal
-from ..project.model import EXTENSION, Project
-from ..standing import outcome_of
-from ..verdict import verdict
+from ..base.problems import Refusal
+from ..base.progress import Meter, Progress
+from ..dataset import TABLE
+from ..project.project import EXTENSION, Project
+from ..reporting.verdict import verdict
+from ..reporting.wording import measured_on
+from ..sources.registry import check_export_format, open_source
+from ..validation.budget import Budget
 from .common import add_settings, say, say_notices, settings_from
 from .import_options import add_import_options, import_options
-from .output import add_output_options, check_output, check_target, write_output
+from .output import add_output_options, check_target, write_output
 
 
 def add_parser(commands: Any) -> None:
     parser = commands.add_parser("label", help="label a table", description="Label the rows that have no class.")
-    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="SOURCE", help="A file, several of one kind, or a folder."
+    )
     add_output_options(parser)
     parser.add_argument("--save-project", type=Path, metavar="PROJECT", help=f"Also write a {EXTENSION} project.")
     parser.add_argument(
@@ -31,30 +35,28 @@ def add_parser(commands: Any) -> None:
 
 def label(options: argparse.Namespace) -> None:
     settings, trial = settings_from(options), Budget.parse(options.trial) if options.trial else None
-    check_output(options, options.file)
+    check_target(options.output, *options.files)
     if options.save_project:
-        check_target(options.save_project, options.file, options.output)
+        check_target(options.save_project, *options.files, options.output)
 
-    from ..tables.opening import open_dataset
-
-    dataset = open_dataset(options.file, import_options(options))
+    dataset = open_source(options.files, import_options(options), Meter())
     say_notices(dataset.notices)
-    if dataset.label_column is None:
+    check_export_format(dataset, options.output)
+    if dataset.kind == TABLE and dataset.label_column is None and not dataset.classes:
         raise Refusal("No label column was found. Name it with --label-column, and give some rows a label.")
 
-    from ..geometry import Geometry
+    from ..prepare.prepared import prepare
     from ..project.storage import save_project
-    from ..run import run
+    from ..runs.run import run
 
     project = Project(dataset, settings, trial)
-    labeling = project.labeling()
-    geometry = Geometry(dataset.X, settings.scale, dataset.positions)
-    result = run(geometry, project.request(labeling), dataset.truth, report=_say_progress)
-    outcome = outcome_of(labeling, result)
-    say(f"{verdict(result, outcome)} {result.measured_on}.")
-    write_output(project, outcome, options)
+    prepared, request = prepare(dataset.measurements, settings), project.request(project.labeling())
+    result = run(prepared, request, dataset.truth, report=_say_progress, grouping=dataset.grouping)
+    project = replace(project, history=(result,), shown=result.number)
+    say(f"{verdict(result, project.status())} {measured_on(result)}.")
+    write_output(project, options)
     if options.save_project:
-        save_project(replace(project, history=(result,), shown=result.number), options.save_project)
+        save_project(project, options.save_project)
         say(f"Wrote {options.save_project}, which contains your data.")
 
 

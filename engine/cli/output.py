@@ -1,12 +1,14 @@
-"""The exported table, as `label` and `apply` both write it."""
+"""The exported table, as `label`, `apply` and `export` all write it."""
 
 import argparse
 from pathlib import Path
 
-from ..files import same_file
-from ..outcome import Outcome
-from ..problems import Refusal
-from ..project.model import Project
+from ..base.files import same_file
+from ..base.problems import Refusal
+from ..base.progress import Meter
+from ..project.project import Project
+from ..sources.export_request import ExportRequest
+from ..sources.registry import export
 from .common import say, say_notices
 
 
@@ -27,16 +29,7 @@ def check_target(target: Path, *others: Path) -> None:
         raise Refusal(f"The folder {target.parent} does not exist. Create it, or choose another.")
 
 
-def check_output(options: argparse.Namespace, *inputs: Path) -> None:
-    check_target(options.output, *inputs)
-
-    from ..tables.export import check_export_path
-
-    check_export_path(options.output)
-
-
-def write_output(project: Project, outcome: Outcome, options: argparse.Namespace) -> None:
-    from ..tables.export import export_table
-
-    say_notices(export_table(project.dataset.table, outcome, options.output, verbatim=options.verbatim))
+def write_output(project: Project, options: argparse.Namespace) -> None:
+    request = ExportRequest(project.status(), verbatim=options.verbatim)
+    say_notices(export(project.dataset, request, options.output, Meter()))
     say(f"Wrote {options.output}")

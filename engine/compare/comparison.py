@@ -11,10 +11,10 @@ from time import monotonic
 import psutil
 from joblib import cpu_count
 
-from ..limits import check_job, memory_needed
-from ..problems import Cancel, Refusal
+from ..base.problems import Cancel, Refusal
+from ..model.memory import check_job, memory_needed
+from .advance import Advance
 from .experiment import Cell, Experiment, Run
-from .findings import Advance
 from .journal import Journal
 from .scoring import Order, Score, score_run
 from .workers import ClusterPool, Failure, LocalPool, distribute
@@ -74,13 +74,13 @@ class Comparison:
                 order = Order(cell.settings, cell.budget, cell.experiment.folds, run.repeat, run.fold)
                 return pool.submit(score_run, cell.table, order)
 
-            for done, (run, outcome) in enumerate(distribute(pool, pending, submit, cancel), kept + 1):
-                if isinstance(outcome, Failure):
-                    self.failures[run] = outcome.reason
+            for done, (run, status) in enumerate(distribute(pool, pending, submit, cancel), kept + 1):
+                if isinstance(status, Failure):
+                    self.failures[run] = status.reason
                 else:
-                    self.scores[run.cell][run.repeat, run.fold] = outcome
-                    journal.keep(run, outcome)
-                yield Advance(done, self.total, clock.seconds_left(run, getattr(outcome, "seconds", 0)))
+                    self.scores[run.cell][run.repeat, run.fold] = status
+                    journal.keep(run, status)
+                yield Advance(done, self.total, clock.seconds_left(run, getattr(status, "seconds", 0)))
 
     def _local_workers(self, wanted: int | None) -> int:
         """As many as are wanted, or else one per core; but no more than have work, or fit in memory."""

@@ -8,11 +8,11 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..budget import Budget
+from ..base.arrays import Floats, Ints
+from ..base.problems import Refusal
 from ..catalog import METHODS
-from ..problems import Refusal
 from ..settings import PARAMETERS, Settings
+from ..validation.budget import Budget
 
 BASELINE = "supervised"
 # The method whose classifiers are also scored one by one.

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from .. import __version__
-from ..problems import Refusal
+from ..base.problems import Refusal
 from .experiment import Cell, Run
 from .scoring import Score
 

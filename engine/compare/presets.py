@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..budget import Budget
 from ..settings import Settings
+from ..validation.budget import Budget
 from .experiment import BASELINE, SWEEPABLE, VOTING_METHOD, Experiment, LabeledTable, Plan
 
 # Chen et al. sort their tables into those with few rows per class (at most 85 on average) and many (159 or more).

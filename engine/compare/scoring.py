@@ -8,14 +8,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import UNLABELED, Floats, Ints
-from ..budget import Budget
+from ..base.arrays import UNLABELED, Ints
 from ..catalog import CLASSIFIERS, METHODS
+from ..dataset import Measurements
 from ..geometry import Geometry
 from ..methods.contract import Fit, Step, Steps, Task, start
+from ..prepare.prepared import Prepared, prepare
 from ..settings import Settings
+from ..validation.budget import Budget
+from ..validation.splits import Split, draw_split
 from .experiment import BASELINE, VOTING_METHOD, LabeledTable
-from .splits import Split, draw_split
 
 T = TypeVar("T")
 
@@ -55,7 +57,7 @@ def score_run(table: LabeledTable, order: Order) -> Score:
     classes = np.unique(split.given[seen])
     given = np.where(seen, np.searchsorted(classes, split.given), UNLABELED)
     _import_parts(order.settings)
-    geometry = _geometry(table, split, order.settings.scale)
+    prepared, geometry = _prepared(table, split, order.settings)
 
     geometry.restart_meter()
     began = thread_time()
@@ -63,7 +65,7 @@ def score_run(table: LabeledTable, order: Order) -> Score:
     fit, last, added = _observe(start(task), len(given))
     if len(split.test):
         scored = split.test
-        predicted = fit.predict_proba(geometry.scaler.transform(table.X[scored])).argmax(axis=1)
+        predicted = fit.predict_proba(prepared.apply(Measurements(table.X[scored]))).argmax(axis=1)
     else:
         scored, predicted = task.unlabeled, fit.labels[task.unlabeled]
     seconds = thread_time() - began + geometry.seconds_saved
@@ -126,8 +128,8 @@ def _import_parts(settings: Settings) -> None:
 class MeteredGeometry(Geometry):
     """Knows what its cache saved a run, so that a method's time does not depend on which method ran before it."""
 
-    def __init__(self, X: Floats, scale: str, positions: Floats | None) -> None:
-        super().__init__(X, scale, positions)
+    def __init__(self, geometry: Geometry) -> None:
+        super().__init__(geometry.points, geometry.positions, geometry.alternatives)
         self._own_seconds: dict[Hashable, float] = {}
         self._needs: dict[Hashable, set[Hashable]] = {}
         self.restart_meter()
@@ -155,11 +157,12 @@ class MeteredGeometry(Geometry):
         return value
 
 
-def _geometry(table: LabeledTable, split: Split, scale: str) -> MeteredGeometry:
+def _prepared(table: LabeledTable, split: Split, settings: Settings) -> tuple[Prepared, MeteredGeometry]:
     """Of the training rows alone. A worker keeps its latest, which the next run usually shares."""
-    key = (table.digest, scale, split.test.tobytes())
+    key = (table.digest, settings.scale, settings.prepare, split.test.tobytes())
     if getattr(_worker, "key", None) != key:
         positions = None if table.positions is None else table.positions[split.train]
-        _worker.geometry = MeteredGeometry(table.X[split.train], scale, positions)
+        _worker.prepared = prepare(Measurements(table.X[split.train], positions), settings)
+        _worker.geometry = MeteredGeometry(_worker.prepared.geometry)
         _worker.key = key
-    return _worker.geometry
+    return _worker.prepared, _worker.geometry

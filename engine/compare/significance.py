@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy import stats
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 
 LEVEL = 0.05
 # Accuracies that differ by less than this differ by the rounding of their sums.

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import UNLABELED
-from ..problems import Notice, Refusal, counted
+from ..base.arrays import UNLABELED
+from ..base.problems import Notice, Refusal, counted
 from .experiment import Experiment, LabeledTable
 
 if TYPE_CHECKING:
-    from ..tables.dataset import Dataset
+    from ..dataset import Dataset
 
 
 def labeled_table(dataset: "Dataset") -> LabeledTable:
     """True classes, where the table has them, go before its labels."""
-    name = PurePath(dataset.table.name.removesuffix(".gz")).stem
+    name = PurePath(dataset.name.removesuffix(".gz")).stem
     truth = (
         dataset.given if dataset.truth is None else np.where(dataset.truth == UNLABELED, dataset.given, dataset.truth)
     )

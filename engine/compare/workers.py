@@ -14,7 +14,7 @@ from typing import Any, Protocol, TypeVar
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
-from ..problems import Cancel, Refusal
+from ..base.problems import Cancel, Refusal
 
 Job = TypeVar("Job")
 

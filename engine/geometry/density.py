@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
-from ..problems import Cancel
+from ..base.arrays import Floats, Ints, Mask
+from ..base.problems import Cancel
 from .distances import TIE, Targets, squared_matrix
+from .geometry import Geometry
 from .neighbors import EXACT_ROWS, neighbors_of
-from .space import Geometry
 
 # Up to this many rows, all pairwise distances are kept. Above it, d_c comes from a sample of this size.
 SMALL_TABLE = 2_000

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..problems import Cancel
+from ..base.arrays import Floats, Ints
+from ..base.problems import Cancel
 from .density import SMALL_TABLE, pairwise_squared
 from .distances import TIE, blocks
+from .geometry import Geometry
 from .neighbors import Index, without_self
-from .space import Geometry
 
 # On tables above SMALL_TABLE, a row's edges are sought among this many nearest rows. Those found are exact.
 CANDIDATES = 24

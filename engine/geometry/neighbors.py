@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..problems import Cancel
+from ..base.arrays import Floats, Ints
+from ..base.problems import Cancel
 from .distances import MIN_PRODUCT_ROWS, Targets, blocks, squared_norms, squared_to
-from .space import Geometry
+from .geometry import Geometry
 
 Neighbors = tuple[Floats, Ints]
 

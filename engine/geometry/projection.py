@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.manifold import TSNE
 from sklearn.utils.extmath import randomized_svd
 
-from ..arrays import Floats
-from .space import Geometry
+from ..base.arrays import Floats
+from .geometry import Geometry
 
 # A sample of this many rows fixes the main directions well enough to draw them.
 SAMPLE = 5_000

@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
+from ..base.problems import Cancel
 from ..catalog import CLASSIFIERS
 from ..geometry.distances import blocks
-from ..problems import Cancel
 from ..settings import Settings
 
 # One or two labels per class is this product's normal case, not a regression target passed by mistake.

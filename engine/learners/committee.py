@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..base.arrays import Floats, Ints, Mask
+from ..base.problems import Cancel
 from ..catalog import CLASSIFIERS
-from ..problems import Cancel
 from ..settings import Settings
 from .base import Learner, favoring, make_learner
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from .base import Learner, softmax
 
 # Keeps the covariance invertible when columns repeat or are constant within every class.

@@ -2,7 +2,7 @@
 
 from sklearn.ensemble import RandomForestClassifier
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from .base import Learner
 
 # Trees grown between two looks at Stop.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from ..geometry.neighbors import Index
 from .base import Learner, favoring, tally
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from .base import Learner
 
 # On unscaled columns the solver may stop short of the optimum. Its classes have settled by then.

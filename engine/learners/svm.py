@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from sklearn.svm import SVC
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from ..geometry.distances import MIN_PRODUCT_ROWS, Targets, blocks
 from .base import Learner, softmax
 

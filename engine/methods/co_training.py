@@ -5,39 +5,39 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Ints, no_rows
+from ..base.arrays import Ints, no_rows
 from ..learners import Ballot, Committee, Panel
-from .contract import Steps, Task
-from .growth import ALL_LABELED, Batch, Batches, Pool, grow
+from .contract import Steps, StopReason, Task
+from .growth import Batch, Batches, TrainingSet, grow
 from .self_training import batch_size, surest
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool))
+    training = TrainingSet(task)
+    return grow(training, _batches(training))
 
 
-def _batches(pool: Pool) -> Batches:
-    task, points = pool.task, pool.task.geometry.points
+def _batches(training: TrainingSet) -> Batches:
+    task, points = training.task, training.task.geometry.points
     columns = np.random.default_rng(task.settings.seed).permutation(points.shape[1])
     # A table's only column serves as both halves.
     halves = np.array_split(columns, 2) if len(columns) > 1 else [columns, columns]
     views = [points[:, half] for half in halves]
 
     def taught(committees: list[Committee], rows: Ints, labels: Ints) -> list[Committee]:
-        rows, labels = np.concatenate([pool.rows, rows]), np.concatenate([pool.labels[pool.rows], labels])
+        rows, labels = np.concatenate([training.rows, rows]), np.concatenate([training.labels[training.rows], labels])
         return [old.trained(view, rows, labels, len(task.labeled)) for old, view in zip(committees, views, strict=True)]
 
     committees = taught([Committee(task.settings, task.n_classes, task.cancel)] * 2, no_rows(), no_rows())
-    while len(rows := pool.unlabeled):
+    while len(rows := training.unlabeled):
         first, second = (committee.ballot(view[rows]) for committee, view in zip(committees, views, strict=True))
         count = math.ceil(batch_size(task) / 2)
         chosen = np.union1d(surest(task, first, count), surest(task, second, count))
         ballot = _surer(first[chosen], second[chosen])
         committees = taught(committees, rows[chosen], ballot.labels)
-        pool.model = Panel(list(zip(committees, halves, strict=True)))
-        yield Batch(rows[chosen], ballot, pool.progress)
-    return ALL_LABELED
+        training.model = Panel(list(zip(committees, halves, strict=True)))
+        yield Batch(rows[chosen], ballot, training.progress)
+    return StopReason.ALL_LABELED
 
 
 def _surer(first: Ballot, second: Ballot) -> Ballot:

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from ..arrays import UNLABELED, Ints
+from ..base.arrays import UNLABELED, Ints
 from ..geometry.density import density_links
 from ..geometry.neighbors import Index
 from ..learners import agreed
-from .contract import Steps, Task
-from .growth import Batch, Batches, Pool, grow
+from .contract import Steps, StopReason, Task
+from .growth import Batch, Batches, TrainingSet, grow
 
 # Rows strung out along a line would otherwise take a round for every few of them.
 MAX_ROUNDS = 100
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool), test_edges=True)
+    training = TrainingSet(task)
+    return grow(training, _batches(training), test_edges=True)
 
 
 def propose(task: Task, known: Ints, fresh: Ints) -> Ints:
@@ -33,15 +33,15 @@ def propose(task: Task, known: Ints, fresh: Ints) -> Ints:
     return free[proposed[free]]
 
 
-def _batches(pool: Pool) -> Batches:
+def _batches(training: TrainingSet) -> Batches:
     size = 0
     for _ in range(MAX_ROUNDS):
-        rows = propose(pool.task, pool.labels, pool.rows[size:])
-        size = len(pool.rows)
+        rows = propose(training.task, training.labels, training.rows[size:])
+        size = len(training.rows)
         if len(rows):
-            ballot = pool.judge(rows)
-            passed = agreed(ballot.votes, ballot.labels, pool.task.settings.theta)
-            yield Batch(rows[passed], ballot[passed], pool.progress)
-        if not pool.grew_since(size):
-            return "Too few of the remaining rows passed both the vote and the neighbor test."
-    return f"The labeled rows were still spreading after {MAX_ROUNDS} rounds, which is the limit."
+            ballot = training.judge(rows)
+            passed = agreed(ballot.votes, ballot.labels, training.task.settings.theta)
+            yield Batch(rows[passed], ballot[passed], training.progress)
+        if not training.grew_since(size):
+            return StopReason.NONE_PASSED
+    return StopReason.ROUND_LIMIT

@@ -2,15 +2,40 @@
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import UNLABELED, Floats, Ints, no_rows
+from ..base.arrays import UNLABELED, Floats, Ints, no_rows
+from ..base.problems import Cancel
 from ..catalog import METHODS
+from ..dataset import Grouping
 from ..geometry import Geometry
-from ..problems import Cancel
 from ..settings import Settings
+from ..validation.assessment import HeldOut
+from ..validation.folds import held_out_units
+
+# The curve of the method's own answer, beside its members' curves.
+VOTE = "vote"
+
+
+class StopReason(StrEnum):
+    """Why a method added no more rows. Projects store these codes; `reporting.wording` has the sentences."""
+
+    ALL_LABELED = "all-labeled"
+    SUPERVISED = "supervised"
+    SPREAD_ON_GRAPH = "spread-on-graph"
+    ROUNDS_DONE = "rounds-done"
+    ROUND_LIMIT = "round-limit"
+    NOT_SUPPORTED = "not-supported"
+    FEW_UNLABELED = "few-unlabeled"
+    NEIGHBORS_TRIED = "neighbors-tried"
+    NO_AGREEMENT = "no-agreement"
+    NONE_PASSED = "none-passed"
+    LINKS_ENDED = "links-ended"
+    NOT_CONFIDENT = "not-confident"
+    NOTHING_TO_TEACH = "nothing-to-teach"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +47,7 @@ class Task:
     n_classes: int
     settings: Settings
     cancel: Cancel = field(default_factory=Cancel)
+    grouping: Grouping = field(default_factory=Grouping)
 
     @cached_property
     def labeled(self) -> Ints:
@@ -31,12 +57,17 @@ class Task:
     def unlabeled(self) -> Ints:
         return np.flatnonzero(self.given == UNLABELED)
 
+    @cached_property
+    def units(self) -> Ints | None:
+        """Per row, the specimen or group that every leave-out must hide whole. None if rows stand alone."""
+        return held_out_units(self.given, self.grouping)
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
     """One finished round. A method's first step adds nothing: it is the supervised baseline.
 
-    `predict(rows)` gives each member's classes for those rows, and under `events.VOTE` the labels that the method
+    `predict(rows)` gives each member's classes for those rows, and under `VOTE` the labels that the method
     would give them if it ended now. It is valid until the next step, and costs nothing unless called.
     `held_out` has the same keys, for `task.labeled`, each row judged without its own label; only self-assessing
     methods set it.
@@ -53,27 +84,18 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
-    """Predictions for given rows, each made without that row's label: the method's, and the supervised baseline's."""
-
-    rows: Ints
-    proba: Floats
-    baseline: Ints
-
-
-@dataclass(frozen=True, eq=False)
 class Fit:
     """A finished fit. Given rows keep their label, and `proba` is largest at `labels` in every row.
 
-    `proba` may be uncalibrated: `Review` corrects it. `predict_proba` takes new rows, already scaled.
+    `proba` may be uncalibrated: `FittedModel` corrects it. `predict_proba` takes new rows, prepared alike.
     `votes` and `cut_edge` explain each row: every member's class, and the test's u (NaN where untested).
     """
 
     labels: Ints
     proba: Floats
-    predict_proba: Callable[[Floats], Floats]
+    predict_proba: Callable[[Geometry], Floats]
     votes: Mapping[str, Ints]
-    ended: str
+    stop_reason: StopReason
     cut_edge: Floats | None = None
     held_out: HeldOut | None = None
 

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ..arrays import UNLABELED, Floats, Ints, Mask
+from ..base.arrays import UNLABELED, Floats, Ints, Mask
 from ..geometry.neighborhood import Edges, relative_neighbors
 from .contract import Task
 

@@ -7,18 +7,16 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import UNLABELED, Floats, Ints, no_rows
-from ..events import VOTE
+from ..base.arrays import UNLABELED, Floats, Ints, no_rows
 from ..learners import Ballot, Committee
-from .contract import Fit, Step, Steps, Task
+from .contract import VOTE, Fit, Step, Steps, StopReason, Task
 from .cut_edge import cut_edge_test
 
-ALL_LABELED = "Every row has a label."
 # A round that adds less than this share of the labeled rows counts as adding nothing.
 TRICKLE = 1e-3
 
 
-class Model(Protocol):
+class Voter(Protocol):
     def ballot(self, points: Floats) -> Ballot: ...
 
 
@@ -31,11 +29,11 @@ class Batch:
     progress: float
 
 
-# A method's own part of the loop. It reads the pool between batches, and returns why it ended.
-Batches = Generator[Batch, None, str]
+# A method's own part of the loop. It reads the training set between batches, and returns why it ended.
+Batches = Generator[Batch, None, StopReason]
 
 
-class Pool:
+class TrainingSet:
     """The labeled set as it grows, and the committee that learns from it.
 
     An admitted row keeps the votes and probabilities that it was admitted with: once the committee has learned
@@ -50,7 +48,7 @@ class Pool:
         self.u = np.full(len(self.labels), np.nan, dtype=np.float32)
         self.committee = self._first_committee = self._teach(Committee(task.settings, task.n_classes, task.cancel))
         # Set by a method whose answer comes from something other than the committee.
-        self.model: Model | None = None
+        self.model: Voter | None = None
         self._admitted: list[tuple[Ints, Ballot]] = []
         self._merit = np.zeros(len(task.settings.classifiers), dtype=int)
         self._first_votes = np.full((len(self._merit), len(self.labels)), UNLABELED, dtype=np.int16)
@@ -95,12 +93,12 @@ class Pool:
         """A report of the present state, with no rows added."""
         return Step(partial(self._predict, self.model or self.committee), progress)
 
-    def _predict(self, model: Model, rows: Ints) -> dict[str, Ints]:
+    def _predict(self, model: Voter, rows: Ints) -> dict[str, Ints]:
         ballot = model.ballot(self.task.geometry.points[rows])
         vote = np.where(self.labels[rows] == UNLABELED, ballot.labels, self.labels[rows])
         return {**dict(zip(self.task.settings.classifiers, ballot.votes, strict=True)), VOTE: vote}
 
-    def finish(self, ended: str) -> Fit:
+    def finish(self, reason: StopReason) -> Fit:
         """Label whatever is left. No member votes on a given row."""
         task, model, rest = self.task, self.model or self.committee, self.unlabeled
         labels = self.labels.copy()
@@ -112,35 +110,35 @@ class Pool:
         return Fit(
             labels,
             proba,
-            lambda points: model.ballot(points).proba,
+            lambda rows: model.ballot(rows.points).proba,
             dict(zip(task.settings.classifiers, votes, strict=True)),
-            ended,
+            reason,
             None if np.isnan(self.u).all() else self.u,
         )
 
 
-def grow(pool: Pool, batches: Batches, test_edges: bool = False) -> Steps:
+def grow(training: TrainingSet, batches: Batches, test_edges: bool = False) -> Steps:
     """Run a method. `test_edges` passes each batch through the cut-edge test first."""
-    yield pool.step(0)
-    if not len(pool.task.unlabeled):
-        return pool.finish(ALL_LABELED)
+    yield training.step(0)
+    if not len(training.task.unlabeled):
+        return training.finish(StopReason.ALL_LABELED)
     while True:
-        pool.task.cancel.check()
+        training.task.cancel.check()
         try:
             batch = next(batches)
         except StopIteration as end:
-            return pool.finish(end.value if len(pool.unlabeled) else ALL_LABELED)
+            return training.finish(end.value if len(training.unlabeled) else StopReason.ALL_LABELED)
         rows, ballot, relabeled, rejected = batch.rows, batch.ballot, no_rows(), no_rows()
         if test_edges and len(rows):
-            rows, ballot, relabeled, rejected = _filter(pool, batch)
-        pool.admit(rows, ballot)
-        step = pool.step(batch.progress)
+            rows, ballot, relabeled, rejected = _filter(training, batch)
+        training.admit(rows, ballot)
+        step = training.step(batch.progress)
         yield replace(step, rows=rows, labels=ballot.labels, relabeled=relabeled, rejected=rejected)
 
 
-def _filter(pool: Pool, batch: Batch) -> tuple[Ints, Ballot, Ints, Ints]:
+def _filter(training: TrainingSet, batch: Batch) -> tuple[Ints, Ballot, Ints, Ints]:
     """The accepted rows and their ballot, then the relabeled rows and the rejected ones."""
-    tested = cut_edge_test(pool.task, pool.labels, batch.rows, batch.ballot.labels)
-    pool.u[batch.rows] = tested.u
+    tested = cut_edge_test(training.task, training.labels, batch.rows, batch.ballot.labels)
+    training.u[batch.rows] = tested.u
     ballot = batch.ballot.overruled(tested.labels)[tested.accepted]
     return batch.rows[tested.accepted], ballot, batch.rows[tested.relabeled], batch.rows[~tested.accepted]

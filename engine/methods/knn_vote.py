@@ -2,47 +2,47 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..base.arrays import Floats, Ints, Mask
 from ..geometry import Geometry
 from ..geometry.neighbors import Index
-from ..geometry.scaling import Scaler
 from ..learners import Ballot, agreed
-from .contract import Steps, Task
-from .growth import Batch, Batches, Pool, grow
+from ..prepare.scaling import Scaler
+from .contract import Steps, StopReason, Task
+from .growth import Batch, Batches, TrainingSet, grow
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool))
+    training = TrainingSet(task)
+    return grow(training, _batches(training))
 
 
-def _batches(pool: Pool) -> Batches:
+def _batches(training: TrainingSet) -> Batches:
     """One batch per rank: all first neighbors, then all second ones, so that row order plays no part."""
-    settings = pool.task.settings
-    sources = pool.rows
+    settings = training.task.settings
+    sources = training.rows
     for done in range(settings.passes):
-        rows, ballot, ranks = _upheld_claims(pool, sources)
+        rows, ballot, ranks = _upheld_claims(training, sources)
         if not len(rows):
-            return "The classifiers agreed on no further neighbor."
-        count = min(settings.k, len(pool.unlabeled))
+            return StopReason.NO_AGREEMENT
+        count = min(settings.k, len(training.unlabeled))
         for rank in range(count):
             progress = (done + (rank + 1) / count) / settings.passes
             yield Batch(rows[ranks == rank], ballot[ranks == rank], progress)
         sources = rows
-    return f"Every label's nearest rows (K = {settings.k}) were tried."
+    return StopReason.NEIGHBORS_TRIED
 
 
-def _upheld_claims(pool: Pool, sources: Ints) -> tuple[Ints, Ballot, Ints]:
+def _upheld_claims(training: TrainingSet, sources: Ints) -> tuple[Ints, Ballot, Ints]:
     """The rows that `sources` win, their ballot, and the rank at which each is first claimed for its class."""
-    settings = pool.task.settings
-    space, placed = _search_space(pool.task.geometry)
-    sources, free = sources[placed[sources]], pool.unlabeled[placed[pool.unlabeled]]
-    distances, found = Index(space[free], settings.seed, pool.task.cancel).search(space[sources], settings.k)
+    settings = training.task.settings
+    space, placed = _search_space(training.task.geometry)
+    sources, free = sources[placed[sources]], training.unlabeled[placed[training.unlabeled]]
+    distances, found = Index(space[free], settings.seed, training.task.cancel).search(space[sources], settings.k)
     candidates, claimed = np.unique(free[found].ravel(), return_inverse=True)
-    ballot = pool.judge(candidates)
+    ballot = training.judge(candidates)
 
     source, rank = np.indices(found.shape).reshape(2, -1)
-    label = pool.labels[sources][source]
+    label = training.labels[sources][source]
     upheld = np.flatnonzero(agreed(ballot.votes[:, claimed], label, settings.theta))
     nearest_first = upheld[np.lexsort((label[upheld], distances.ravel()[upheld]))]
     won, winning_claim = np.unique(claimed[nearest_first], return_index=True)

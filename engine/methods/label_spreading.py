@@ -4,16 +4,16 @@ import numpy as np
 from scipy import sparse
 from sklearn.semi_supervised import LabelSpreading
 
-from ..arrays import Floats, Ints
-from ..events import VOTE
+from ..base.arrays import Floats, Ints
+from ..geometry import Geometry
 from ..geometry.neighbors import Index, neighbors_of
 from ..learners import favoring
-from .contract import Fit, Step, Steps, Task
-from .growth import Pool
+from .contract import VOTE, Fit, Step, Steps, StopReason, Task
+from .growth import TrainingSet
 
 
 def fit(task: Task) -> Steps:
-    baseline = Pool(task).step(0)
+    baseline = TrainingSet(task).step(0)
     yield Step(lambda rows: {VOTE: baseline.predict(rows)[VOTE]}, 0)
     proba = _spread(task) if len(task.unlabeled) else np.empty((len(task.given), task.n_classes), dtype=np.float32)
     proba[task.labeled] = np.eye(task.n_classes, dtype=np.float32)[task.given[task.labeled]]
@@ -22,10 +22,10 @@ def fit(task: Task) -> Steps:
         yield Step(lambda rows: {VOTE: labels[rows]}, 1)
     index = Index(task.geometry.points, task.settings.seed, task.cancel)
 
-    def predict_proba(points: Floats) -> Floats:
-        return _mean_of(proba, index.search(points, _k(task))[1])
+    def predict_proba(rows: Geometry) -> Floats:
+        return _mean_of(proba, index.search(rows.points, _k(task))[1])
 
-    return Fit(labels, favoring(proba, labels), predict_proba, {}, "The labels spread along the neighbor graph.")
+    return Fit(labels, favoring(proba, labels), predict_proba, {}, StopReason.SPREAD_ON_GRAPH)
 
 
 def _k(task: Task) -> int:

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from ..arrays import Ints
+from ..base.arrays import Ints
 from ..learners import Ballot
-from .contract import Steps, Task
-from .growth import ALL_LABELED, Batch, Batches, Pool, grow
+from .contract import Steps, StopReason, Task
+from .growth import Batch, Batches, TrainingSet, grow
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool))
+    training = TrainingSet(task)
+    return grow(training, _batches(training))
 
 
 def batch_size(task: Task) -> int:
@@ -31,9 +31,9 @@ def surest(task: Task, ballot: Ballot, count: int) -> Ints:
     return order[np.lexsort((-ballot.confidence[order], turn))[:count]]
 
 
-def _batches(pool: Pool) -> Batches:
-    while len(rows := pool.unlabeled):
-        ballot = pool.judge(rows)
-        chosen = surest(pool.task, ballot, batch_size(pool.task))
-        yield Batch(rows[chosen], ballot[chosen], pool.progress)
-    return ALL_LABELED
+def _batches(training: TrainingSet) -> Batches:
+    while len(rows := training.unlabeled):
+        ballot = training.judge(rows)
+        chosen = surest(training.task, ballot, batch_size(training.task))
+        yield Batch(rows[chosen], ballot[chosen], training.progress)
+    return StopReason.ALL_LABELED

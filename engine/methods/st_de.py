@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from ..geometry.neighbors import Index
 from ..learners import Committee
-from .contract import Steps, Task
-from .growth import ALL_LABELED, Batch, Batches, Pool, grow
+from .contract import Steps, StopReason, Task
+from .growth import Batch, Batches, TrainingSet, grow
 
 BATCH_SHARE = 0.2
 MAX_GENERATIONS = 100
@@ -23,30 +23,30 @@ EVOLVED_ROWS = 500
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool))
+    training = TrainingSet(task)
+    return grow(training, _batches(training))
 
 
-def _batches(pool: Pool) -> Batches:
-    task, points = pool.task, pool.task.geometry.points
+def _batches(training: TrainingSet) -> Batches:
+    task, points = training.task, training.task.geometry.points
     rng = np.random.default_rng(task.settings.seed)
     count = math.ceil(BATCH_SHARE * len(task.unlabeled))
-    pool.training_points = points.copy()
-    while len(free := pool.unlabeled):
-        distances = Index(points[pool.rows], task.settings.seed, task.cancel).search(points[free], 1)[0]
+    training.training_points = points.copy()
+    while len(free := training.unlabeled):
+        distances = Index(points[training.rows], task.settings.seed, task.cancel).search(points[free], 1)[0]
         rows = free[np.argsort(distances[:, 0], kind="stable")[:count]]
-        ballot = pool.judge(rows)
+        ballot = training.judge(rows)
         moved = rng.permutation(len(rows))[:EVOLVED_ROWS]
-        pool.training_points[rows[moved]] = evolve(pool, points[rows[moved]], ballot.labels[moved], rng)
-        yield Batch(rows, ballot, pool.progress)
-    return ALL_LABELED
+        training.training_points[rows[moved]] = evolve(training, points[rows[moved]], ballot.labels[moved], rng)
+        yield Batch(rows, ballot, training.progress)
+    return StopReason.ALL_LABELED
 
 
-def evolve(pool: Pool, batch: Floats, labels: Ints, rng: np.random.Generator) -> Floats:
+def evolve(training: TrainingSet, batch: Floats, labels: Ints, rng: np.random.Generator) -> Floats:
     """Keep a trial batch whenever a classifier fitted on it alone does better on the labeled rows."""
-    task, points = pool.task, pool.training_points
-    judges = rng.permutation(pool.rows)[:EVOLVED_ROWS]
-    judge_points, judge_labels = points[judges], pool.labels[judges]
+    task, points = training.task, training.training_points
+    judges = rng.permutation(training.rows)[:EVOLVED_ROWS]
+    judge_points, judge_labels = points[judges], training.labels[judges]
     low, high = task.geometry.points.min(axis=0), task.geometry.points.max(axis=0)
     untrained = Committee(task.settings, task.n_classes, task.cancel)
 
@@ -59,7 +59,7 @@ def evolve(pool: Pool, batch: Floats, labels: Ints, rng: np.random.Generator) ->
     for _ in range(MAX_GENERATIONS):
         if best == attainable or failures == PATIENCE:
             break
-        first, second, third = points[_classmates(pool, labels, rng)]
+        first, second, third = points[_classmates(training, labels, rng)]
         pull = rng.random((len(batch), 1), dtype=np.float32)
         trial = np.clip(batch + pull * (first - batch) + scale * (second - third), low, high)
         if (score := fitness(trial)) > best:
@@ -69,8 +69,8 @@ def evolve(pool: Pool, batch: Floats, labels: Ints, rng: np.random.Generator) ->
     return batch
 
 
-def _classmates(pool: Pool, labels: Ints, rng: np.random.Generator) -> Ints:
+def _classmates(training: TrainingSet, labels: Ints, rng: np.random.Generator) -> Ints:
     """Three random labeled rows for each of `labels`, of that class."""
-    known = pool.labels[pool.rows]
-    by_class, sizes = pool.rows[np.argsort(known, kind="stable")], np.bincount(known)
+    known = training.labels[training.rows]
+    by_class, sizes = training.rows[np.argsort(known, kind="stable")], np.bincount(known)
     return by_class[(np.cumsum(sizes) - sizes)[labels] + rng.integers(sizes[labels], size=(3, len(labels)))]

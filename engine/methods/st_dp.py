@@ -5,10 +5,10 @@ from itertools import count
 
 import numpy as np
 
-from ..arrays import UNLABELED, Mask
+from ..base.arrays import UNLABELED, Mask
 from ..geometry.density import SMALL_TABLE, density_links
-from .contract import Steps, Task
-from .growth import Batch, Batches, Pool, grow
+from .contract import Steps, StopReason, Task
+from .growth import Batch, Batches, TrainingSet, grow
 
 # On large tables, rejected rows wait until the labeled set has grown by this factor, or the walk has ended.
 RETRY_GROWTH = 1.5
@@ -18,48 +18,48 @@ ROUNDS_PER_DOUBLING = 4
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool, walk_through=True))
+    training = TrainingSet(task)
+    return grow(training, _batches(training, walk_through=True))
 
 
 def fit_with_cut_edges(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool, walk_through=not task.settings.literal), test_edges=True)
+    training = TrainingSet(task)
+    return grow(training, _batches(training, walk_through=not task.settings.literal), test_edges=True)
 
 
-def _batches(pool: Pool, walk_through: bool) -> Batches:
-    links = density_links(pool.task.geometry, pool.task.settings.cutoff, pool.task.cancel)
-    reached = pool.labels != UNLABELED
+def _batches(training: TrainingSet, walk_through: bool) -> Batches:
+    links = density_links(training.task.geometry, training.task.settings.cutoff, training.task.cancel)
+    reached = training.labels != UNLABELED
     for follow in (links.next_of, links.previous_of):
-        yield from _walk_through(pool, follow, reached) if walk_through else _walk_literally(pool, follow)
-    return "The density links led to no further row that passes the neighbor test."
+        yield from _walk_through(training, follow, reached) if walk_through else _walk_literally(training, follow)
+    return StopReason.LINKS_ENDED
 
 
-def _walk_literally(pool: Pool, follow: Callable[[Mask], Mask]) -> Iterator[Batch]:
+def _walk_literally(training: TrainingSet, follow: Callable[[Mask], Mask]) -> Iterator[Batch]:
     """Follow links from labeled rows only, so a rejected row blocks those behind it."""
     for number in count():
-        size = len(pool.rows)
-        rows = np.flatnonzero(_ahead(follow, pool.labels != UNLABELED, number))
+        size = len(training.rows)
+        rows = np.flatnonzero(_ahead(follow, training.labels != UNLABELED, number))
         if len(rows):
-            yield Batch(rows, pool.judge(rows), pool.progress)
-        if len(pool.rows) == size:
+            yield Batch(rows, training.judge(rows), training.progress)
+        if len(training.rows) == size:
             return
 
 
-def _walk_through(pool: Pool, follow: Callable[[Mask], Mask], reached: Mask) -> Iterator[Batch]:
+def _walk_through(training: TrainingSet, follow: Callable[[Mask], Mask], reached: Mask) -> Iterator[Batch]:
     """Follow links from rejected rows too, and try those again. Marks what it proposes in `reached`."""
-    size_at_retry = len(pool.rows)
+    size_at_retry = len(training.rows)
     for number in count():
-        size = len(pool.rows)
+        size = len(training.rows)
         fresh = _ahead(follow, reached, number)
         reached |= fresh
         retry = len(reached) <= SMALL_TABLE or not fresh.any() or size >= RETRY_GROWTH * size_at_retry
         if retry:
             size_at_retry = size
-        rows = np.flatnonzero(reached & (pool.labels == UNLABELED) if retry else fresh)
+        rows = np.flatnonzero(reached & (training.labels == UNLABELED) if retry else fresh)
         if len(rows):
-            yield Batch(rows, pool.judge(rows), pool.progress)
-        if not fresh.any() and not pool.grew_since(size):
+            yield Batch(rows, training.judge(rows), training.progress)
+        if not fresh.any() and not training.grew_since(size):
             return
 
 

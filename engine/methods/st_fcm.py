@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
+from ..base.problems import Cancel
 from ..geometry.distances import Targets
-from ..problems import Cancel
-from .contract import Steps, Task
-from .growth import Batch, Batches, Pool, grow
+from .contract import Steps, StopReason, Task
+from .growth import Batch, Batches, TrainingSet, grow
 
 MAX_ROUNDS = 30
 MAX_ITERATIONS = 50
@@ -15,24 +15,24 @@ TOLERANCE = 1e-3
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool))
+    training = TrainingSet(task)
+    return grow(training, _batches(training))
 
 
-def _batches(pool: Pool) -> Batches:
-    task = pool.task
+def _batches(training: TrainingSet) -> Batches:
+    task = training.task
     points, threshold = task.geometry.points, max(task.settings.membership, 1 / task.n_classes)
     for _ in range(MAX_ROUNDS):
-        size, free = len(pool.rows), pool.unlabeled
+        size, free = len(training.rows), training.unlabeled
         if len(free):
-            shares = memberships(points[pool.rows], pool.labels[pool.rows], points[free], task.cancel)
+            shares = memberships(points[training.rows], training.labels[training.rows], points[free], task.cancel)
             rows = free[shares.max(axis=1) > threshold]
-            ballot = pool.judge(rows)
+            ballot = training.judge(rows)
             confident = ballot.confidence >= task.settings.confidence
-            yield Batch(rows[confident], ballot[confident], pool.progress)
-        if not pool.grew_since(size):
-            return "The classifier was confident of too few of the remaining rows."
-    return f"Rows were still being added after {MAX_ROUNDS} rounds, which is the limit."
+            yield Batch(rows[confident], ballot[confident], training.progress)
+        if not training.grew_since(size):
+            return StopReason.NOT_CONFIDENT
+    return StopReason.ROUND_LIMIT
 
 
 def memberships(labeled: Floats, labels: Ints, free: Floats, cancel: Cancel) -> Floats:

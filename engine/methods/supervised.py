@@ -1,10 +1,10 @@
 """The baseline: the committee's vote, learned from the given labels alone."""
 
-from .contract import Steps, Task
-from .growth import Pool
+from .contract import Steps, StopReason, Task
+from .growth import TrainingSet
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    yield pool.step(0)
-    return pool.finish("The classifiers learned from the given labels alone.")
+    training = TrainingSet(task)
+    yield training.step(0)
+    return training.finish(StopReason.SUPERVISED)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Ints, no_rows
+from ..base.arrays import Ints, no_rows
 from ..learners import Committee, Panel
-from .contract import Steps, Task
-from .growth import Batch, Batches, Pool, grow
+from .contract import Steps, StopReason, Task
+from .growth import Batch, Batches, TrainingSet, grow
 
 # The error must fall in every round, so this is seldom reached.
 MAX_ROUNDS = 20
@@ -27,8 +27,8 @@ class _Pupil:
 
 
 def fit(task: Task) -> Steps:
-    pool = Pool(task)
-    return grow(pool, _batches(pool))
+    training = TrainingSet(task)
+    return grow(training, _batches(training))
 
 
 def lesson_size(offered: int, error: float, previous_size: int, previous_error: float) -> int:
@@ -45,8 +45,8 @@ def lesson_size(offered: int, error: float, previous_size: int, previous_error: 
     return 0
 
 
-def _batches(pool: Pool) -> Batches:
-    task, points = pool.task, pool.task.geometry.points
+def _batches(training: TrainingSet) -> Batches:
+    task, points = training.task, training.task.geometry.points
     rng = np.random.default_rng(task.settings.seed)
     pupils = [_Pupil(_trained(task, rows, task.given[rows])) for rows in (_bootstrap(task, rng) for _ in range(3))]
     for number in range(1, MAX_ROUNDS + 1):
@@ -55,12 +55,12 @@ def _batches(pool: Pool) -> Batches:
         if taught == pupils:
             break
         pupils = taught
-        pool.model = _panel(pupils)
-        yield Batch(no_rows(), pool.judge(no_rows()), 1 - 0.5**number)
-    pool.model = _panel(pupils)
+        training.model = _panel(pupils)
+        yield Batch(no_rows(), training.judge(no_rows()), 1 - 0.5**number)
+    training.model = _panel(pupils)
     rows = np.unique(np.concatenate([pupil.lesson for pupil in pupils]))
-    yield Batch(rows, pool.model.ballot(points[rows]), 1)
-    return "The three classifiers had nothing more to teach each other."
+    yield Batch(rows, training.model.ballot(points[rows]), 1)
+    return StopReason.NOTHING_TO_TEACH
 
 
 def _teach(task: Task, pupil: _Pupil, teachers: Ints, rng: np.random.Generator) -> _Pupil:

@@ -1,37 +1,38 @@
-"""Label a new batch with a project. A project stores no model, so it is fitted again from its rows, labels and seed."""
+"""Label a new batch with a project. It stores no model, so its run is fitted again from rows, labels and seed."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from .. import folds
-from ..arrays import UNLABELED, no_rows
-from ..geometry import Geometry
-from ..methods.contract import finish, start
-from ..problems import Cancel
-from ..result import Findings, Request, Result, recoded
-from ..review import Review
-from ..run import make_task
-from ..tables.dataset import Dataset
-from ..trust import Suspects
-from .model import Project
+from ..base.arrays import UNLABELED, no_rows, recoded
+from ..base.problems import Cancel, Notice
+from ..dataset import Dataset
+from ..model.fitted import FittedModel, Training, fit_model
+from ..prepare.prepared import Prepared, prepare
+from ..runs.result import MeasuredOn, Predictions, RunRequest, RunResult
+from ..validation.assessment import Suspects
+from .project import Project
 
 
-def apply_project(project: Project, batch: Dataset, geometry: Geometry | None, cancel: Cancel) -> Project:
-    """`batch` comes from `open_batch`. Labels that it brings are kept, and not learned from."""
-    training, labeling = project.dataset, project.labeling()
-    geometry = geometry or Geometry(training.X, project.settings.scale, training.positions)
-    request = project.request(labeling)
-    task, codes = make_task(geometry, request, request.known, cancel)
-    fit = finish(start(task))
-    review = Review(task, fit, lambda: folds.held_out(task, fit))
-    points = geometry.scaler.transform(batch.X)
-    proba = review.calibrate(fit.predict_proba(points))
+def model_of(project: Project, prepared: Prepared | None, cancel: Cancel) -> FittedModel:
+    """The model of the run in view; with no run, that of the present labels and settings. `prepared` may save work."""
+    dataset, labeling, result = project.dataset, project.labeling(), project.result
+    request = result.request if result else project.request(labeling)
+    recipe = result.recipe if result and request.features == dataset.feature_names else None
+    if prepared is None or not (prepared.recipe == recipe if recipe else prepared.suits(request.settings)):
+        prepared = prepare(dataset.measurements, request.settings, recipe, cancel)
+    training = Training(tuple(labeling.names), labeling.current(request.known), dataset.grouping)
+    return fit_model(prepared, training, request.settings, cancel)
+
+
+def label_batch(project: Project, model: FittedModel, batch: Dataset) -> Project:
+    """`batch` comes from `open_new_batch`. Labels that it brings are kept, and not learned from."""
+    labeling, answers = project.labeling(), model.predict(batch.measurements)
 
     # The batch's own labels follow the project's renames and merges; its new classes go at the end.
-    classes = list(labeling.names)
-    own_codes = labeling.current(np.arange(len(training.classes))).tolist()
-    for name in batch.classes[len(training.classes) :]:
+    classes, known_classes = list(labeling.names), len(project.dataset.classes)
+    own_codes = labeling.current(np.arange(known_classes)).tolist()
+    for name in batch.classes[known_classes:]:
         code = labeling.code_of(name)
         if code is None:
             code = len(classes)
@@ -40,17 +41,29 @@ def apply_project(project: Project, batch: Dataset, geometry: Geometry | None, c
     given = recoded(batch.given, np.array(own_codes))
 
     nobody = Suspects(np.full(len(given), np.nan), np.full(len(given), UNLABELED), np.zeros(len(given), dtype=bool))
-    findings = Findings(
-        labels=np.where(given == UNLABELED, codes[proba.argmax(axis=1)], given),
-        confidence=proba.max(axis=1),
+    predictions = Predictions(
+        labels=np.where(given == UNLABELED, answers.labels, given),
+        confidence=answers.proba.max(axis=1),
         votes={},
         cut_edge=None,
-        unfamiliarity=review.unfamiliarity_of(points),
+        unfamiliarity=answers.unfamiliarity,
         suspects=nobody,
         estimate=None,
         next_rows=no_rows(),
-        ended=fit.ended,
+        stop_reason=model.fit.stop_reason,
+        probabilities=np.pad(answers.proba, ((0, 0), (0, len(classes) - len(labeling.names)))),
     )
-    result = Result(Request(project.settings, tuple(classes), given), given, "", findings=findings)
-    batch = replace(batch, classes=tuple(classes), given=given, truth=None)
-    return Project(batch, project.settings, history=(result,), shown=result.number)
+    settings = model.task.settings
+    request = RunRequest(settings, tuple(classes), given, batch.feature_names)
+    result = RunResult(request, given, model.prepared.recipe, MeasuredOn(), predictions=predictions)
+    notices = (*batch.notices, *_outdated_notices(project))
+    batch = replace(batch, classes=tuple(classes), given=given, truth=None, notices=notices)
+    return Project(batch, settings, history=(result,), shown=result.number)
+
+
+def _outdated_notices(project: Project) -> list[Notice]:
+    result, labeling = project.result, project.labeling()
+    if result is None or np.array_equal(labeling.current(result.request.known), labeling.codes):
+        return []
+    text = f"Labeled by run {result.number}, from before the project's latest edits. To use those, run it again first."
+    return [Notice("older-run", text, warning=True)]

@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..files import replacing
-from ..problems import Refusal
+from ..base.files import replacing
+from ..base.problems import Refusal
 from . import records
-from .model import Project
+from .project import Project
 
 SNAPSHOT = "snapshot.fewlabel"
 JOURNAL = "edits.json"
@@ -26,7 +26,7 @@ def write_recovery(folder: Path, project: Project, home: Path | None, with_snaps
     from .storage import save_project
 
     journal = {
-        "name": project.dataset.table.name,
+        "name": project.dataset.name,
         "home": str(home) if home else None,
         "edits": [records.edit_record(edit) for edit in project.edits],
     }

@@ -4,22 +4,23 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from ..files import replacing
-from ..problems import Refusal
+from ..base.files import replacing
+from ..base.problems import Refusal
+from ..labeling.status import row_status
+from ..runs.result import RunResult
 from ..settings import Settings
-from ..standing import outcome_of
-from ..tables.storage import dataset_from_files, dataset_to_files
+from ..sources.registry import SOURCES, restore_dataset
+from ..validation.budget import Budget
 from . import records
-from .model import Project
+from .migration import from_format_1
+from .project import Project
 
-VERSION = 1
+VERSION = 2
 INDEX = "project.json"
-TABLE_FOLDER = "table/"
 LARGEST_UNPACKED = 8 * 2**30
 # What a cut, altered or foreign file can raise on its way through zipfile, json and numpy.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, TypeError, AttributeError)
@@ -37,14 +38,17 @@ def save_project(project: Project, path: Path) -> None:
                 np.save(member, array, allow_pickle=False)
             return name
 
-        for name, content in dataset_to_files(project.dataset).items():
-            archive.writestr(TABLE_FOLDER + name, content)
+        dataset, write = project.dataset, records.converter(put, np.asarray).unstructure
+        for name, content in SOURCES[dataset.source].to_files(dataset).items():
+            archive.writestr(f"{dataset.source}/{name}", content)
         index = {
             "version": VERSION,
-            "settings": asdict(project.settings),
-            "trial": records.trial_record(project.trial),
+            "source": dataset.source,
+            "kind": dataset.kind,
+            "settings": write(project.settings),
+            "trial": write(project.trial),
             "edits": [records.edit_record(edit) for edit in project.edits],
-            "history": [records.result_record(result, put) for result in project.history],
+            "history": [write(result) for result in project.history],
             "shown": project.shown,
         }
         archive.writestr(INDEX, json.dumps(index, ensure_ascii=False))
@@ -71,21 +75,24 @@ def _read(archive: zipfile.ZipFile, name: str) -> Project:
     index = json.loads(archive.read(INDEX))
     if index["version"] > VERSION:
         raise Refusal(f"{name} was saved by a newer Fewlabel. Update Fewlabel to open it; it was left untouched.")
+    if index["version"] == 1:
+        index = from_format_1(index)
 
     def get(member: str) -> np.ndarray:
         return np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
 
-    members = [member for member in archive.namelist() if member.startswith(TABLE_FOLDER)]
+    read, folder = records.converter(np.asarray, get).structure, f"{index['source']}/"
+    files = {name.removeprefix(folder): archive.read(name) for name in archive.namelist() if name.startswith(folder)}
     project = Project(
-        dataset=dataset_from_files({member.removeprefix(TABLE_FOLDER): archive.read(member) for member in members}),
-        settings=Settings(**index["settings"]),
-        trial=records.read_trial(index["trial"]),
+        dataset=restore_dataset(index["source"], index["kind"], files),
+        settings=read(index["settings"], Settings),
+        trial=read(index["trial"], Budget) if index["trial"] else None,
         edits=tuple(map(records.read_edit, index["edits"])),
-        history=tuple(records.read_result(record, get) for record in index["history"]),
+        history=tuple(read(record, RunResult) for record in index["history"]),
         shown=index["shown"],
     )
     # Parts that do not fit each other fail here, and not later in the window.
     labeling = project.labeling()
     for result in project.history:
-        outcome_of(labeling, result)
+        row_status(labeling, result)
     return project

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from ...engine.compare.findings import ACCURACY_AXIS, Chart, Dots, HeatMap, Lines, Ranks
+from ...engine.compare.report.findings import ACCURACY_AXIS, Chart, Dots, HeatMap, Lines, Ranks
 from ..plots.figure import Figure
 from ..plots.legend import Key
 

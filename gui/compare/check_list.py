@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPalette
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from ..theme import plain_label, plain_tip
+from ..widgets.theme import plain_label, plain_tip
 
 KEY = Qt.ItemDataRole.UserRole
 

@@ -21,8 +21,8 @@ from ...engine.compare.experiment import (
 )
 from ...engine.compare.presets import PRESETS, design
 from ...engine.settings import PARAMETERS, Settings
-from ..qt import make
-from ..theme import plain_label, plain_tip
+from ..widgets.qt import make
+from ..widgets.theme import plain_label, plain_tip
 from .check_list import CheckList
 
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QComboBox, QSplitter, QTableView, QWidget
 
-from ...engine.compare.findings import Findings, Sheet
-from ..qt import make
-from ..theme import plain_label, plain_tip, restyle_font
-from ..widgets import column, holding, row
+from ...engine.compare.report.findings import Findings, Sheet
+from ..widgets.layout import column, holding, row
+from ..widgets.qt import make
+from ..widgets.theme import plain_label, plain_tip, restyle_font
 from .chart_view import ChartView
 
 Index = QModelIndex | QPersistentModelIndex

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QPushButton, QWidget
 
+from ...engine.base.problems import Refusal, counted
 from ...engine.compare.experiment import LabeledTable
 from ...engine.compare.tables import labeled_table
-from ...engine.problems import Refusal, counted
-from ...engine.samples import SAMPLES
-from ..jobs import Job
-from ..qt import make
-from ..theme import plain_label
-from ..widgets import column, row
+from ...engine.sources.samples import SAMPLES
+from ..background.jobs import Job
+from ..widgets.layout import column, row
+from ..widgets.qt import make
+from ..widgets.theme import plain_label
 from .check_list import CheckList
 from .work import Opened, TableSource, open_tables
 
 if TYPE_CHECKING:
-    from ...engine.tables.dataset import Dataset
+    from ...engine.dataset import Dataset
 
 OPEN_TABLE = "open"
 # The samples that have true classes. The first is checked when there is no table of the user's.

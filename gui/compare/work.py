@@ -7,11 +7,11 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from ...engine.base.problems import Cancel, Notice, Refusal
 from ...engine.compare.experiment import Experiment, LabeledTable
-from ...engine.compare.findings import REPORT, Findings
+from ...engine.compare.report.findings import REPORT, Findings
 from ...engine.compare.tables import labeled_table, named_apart, small_class_notices
-from ...engine.problems import Cancel, Notice, Refusal
-from ..jobs import Report
+from ..background.jobs import Report
 
 if TYPE_CHECKING:
     from ...engine.compare.comparison import Comparison
@@ -39,7 +39,7 @@ class Opened:
 
 def open_tables(paths: Sequence[Path], cancel: Cancel, report: Report) -> list[str]:
     """Report each table as it opens, and return what was wrong with the others."""
-    from ...engine.tables.opening import open_dataset
+    from ...engine.sources.tables.opening import open_dataset
 
     problems = []
     for path in paths:
@@ -67,7 +67,7 @@ def compare(
         report(notice)
 
     from ...engine.compare.comparison import Comparison
-    from ...engine.compare.summary import summarize
+    from ...engine.compare.report.summary import summarize
 
     comparison = Comparison(experiments)
     due = 0.0
@@ -81,7 +81,7 @@ def compare(
 
 
 def export_to(comparison: "Comparison", folder: Path, cancel: Cancel, _: Report) -> Path:
-    from ...engine.compare.export import export
+    from ...engine.compare.report.export import export
 
     export(comparison, folder, cancel)
     return folder / REPORT

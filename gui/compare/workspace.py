@@ -8,21 +8,21 @@ from PySide6.QtCore import QEvent, QStandardPaths, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QWidget
 
-from ...engine.compare.findings import FILES, Advance
-from ...engine.problems import Notice, Refusal
+from ...engine.base.problems import Notice, Refusal
+from ...engine.compare.report.findings import FILES, Advance
 from ...engine.settings import Settings
-from ..dialogs.files import confirm_replace
-from ..jobs import Job
-from ..qt import make
-from ..theme import ink_of, plain_label, plain_tip, restyle_font
-from ..widgets import column, holding, make_primary, row, scrolling
+from ..background.jobs import Job
+from ..widgets.file_dialogs import confirm_replace
+from ..widgets.layout import column, holding, make_primary, row, scrolling
+from ..widgets.qt import make
+from ..widgets.theme import ink_of, plain_label, plain_tip, restyle_font
 from .form import ExperimentForm
 from .results import Results
 from .table_picker import TablePicker
 from .work import Update, compare, export_to
 
 if TYPE_CHECKING:
-    from ...engine.tables.dataset import Dataset
+    from ...engine.dataset import Dataset
 
 SIDE_LETTERS = 49
 MESSAGE_LINES = 3
@@ -222,5 +222,5 @@ class CompareWorkspace(QWidget):
         side.setFixedWidth(SIDE_LETTERS * self.fontMetrics().horizontalAdvance("0"))
         buttons = column(row(self.best_button, self.export_button, self.report_button), None, spacing=0)
         self._headline = holding(row((self.verdict, 1), buttons, spacing=12))
-        outcome = column(self._headline, self.message, (self.results, 1), spacing=6)
-        self.setLayout(row(side, (outcome, 1), spacing=10, margin=8))
+        status = column(self._headline, self.message, (self.results, 1), spacing=6)
+        self.setLayout(row(side, (status, 1), spacing=10, margin=8))

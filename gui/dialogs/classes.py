@@ -2,23 +2,23 @@
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from ...engine.edits import Edit, Kind
-from ...engine.problems import Refusal
-from ..state import Session
-from ..widgets import class_icon, narrow_combo
-from .questions import ask_fields
+from ...engine.base.problems import Refusal
+from ...engine.labeling.edits import Edit, EditKind
+from ..session import Session
+from ..widgets.layout import class_icon, narrow_combo
+from ..widgets.questions import ask_fields
 
 
 def add_class(parent: QWidget, session: Session) -> None:
     name = QLineEdit()
     if ask_fields(parent, "Add a class", {"&Name": name}):
-        _edit_named(session, Kind.ADD_CLASS, len(session.labeling.names), name.text())
+        _edit_named(session, EditKind.ADD_CLASS, len(session.labeling.names), name.text())
 
 
 def rename_class(parent: QWidget, session: Session, code: int) -> None:
     chosen, name = _class_box(session, code), QLineEdit()
     if ask_fields(parent, "Rename a class", {"&Class": chosen, "&New name": name}, first=name):
-        _edit_named(session, Kind.RENAME_CLASS, chosen.currentData(), name.text())
+        _edit_named(session, EditKind.RENAME_CLASS, chosen.currentData(), name.text())
 
 
 def merge_classes(parent: QWidget, session: Session, code: int) -> None:
@@ -29,10 +29,10 @@ def merge_classes(parent: QWidget, session: Session, code: int) -> None:
     if merged.currentData() == into.currentData():
         session.tell("Choose two different classes to merge.", warning=True)
     else:
-        session.edit([Edit(Kind.MERGE_CLASS, code=merged.currentData(), into=into.currentData())])
+        session.edit([Edit(EditKind.MERGE_CLASS, code=merged.currentData(), into=into.currentData())])
 
 
-def _edit_named(session: Session, kind: Kind, code: int, name: str) -> None:
+def _edit_named(session: Session, kind: EditKind, code: int, name: str) -> None:
     try:
         session.edit([Edit(kind, code=code, name=session.labeling.checked_name(name))])
     except Refusal as refusal:

@@ -8,8 +8,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
-from ..qt import make
-from ..widgets import row
+from ..widgets.layout import row
+from ..widgets.qt import make
 
 # `docs/` lies beside `gui/`, in a clone and when installed.
 DOCS = Path(__file__).parents[2] / "docs"

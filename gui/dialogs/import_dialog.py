@@ -2,26 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QWidget
 
-from ...engine.arrays import UNLABELED
-from ...engine.problems import Cancel, counted
-from ...engine.tables.options import ImportOptions, Role, UnusableTable
-from ..jobs import Job
-from ..qt import make
-from ..theme import ink_of, plain_label
-from ..widgets import column, make_primary, row
+from ...engine.base.arrays import UNLABELED
+from ...engine.base.problems import Cancel, counted
+from ...engine.import_options import ImportOptions, Misreading, Role
+from ..background.jobs import Job
+from ..widgets.layout import column, make_primary, row
+from ..widgets.qt import make
+from ..widgets.theme import ink_of, plain_label
 from .import_form import ImportForm
 from .import_preview import Preview
 
 if TYPE_CHECKING:
-    from ...engine.tables.dataset import Column, Dataset
-    from ...engine.tables.table import Table
+    from ...engine.dataset import Column
+    from ...engine.sources.tables.dataset import TableDataset
+    from ...engine.sources.tables.table import Table, UnusableTable
 
 # Typing and spinning settle for this long before the file is read again.
 SETTLE_MILLISECONDS = 200
@@ -44,8 +45,8 @@ class ImportDialog(QDialog):
     def __init__(
         self,
         parent: QWidget | None,
-        load: Callable[[ImportOptions, Cancel], "Dataset"],
-        dataset: "Dataset | None",
+        load: Callable[[ImportOptions, Cancel], "TableDataset"],
+        dataset: "TableDataset | None",
         problem: str = "",
     ) -> None:
         super().__init__(parent)
@@ -124,11 +125,11 @@ class ImportDialog(QDialog):
     def _read(self) -> None:
         load, options = self._load, self._options
 
-        def work(cancel: Cancel, _report: object) -> "Dataset | UnusableTable":
+        def work(cancel: Cancel, _report: object) -> "TableDataset | UnusableTable":
             try:
                 return load(options, cancel)
-            except UnusableTable as refusal:
-                return refusal
+            except Misreading as refusal:
+                return cast("UnusableTable", refusal)
 
         self._job = Job(self, work)
         self._job.finished.connect(self._show_result)
@@ -146,15 +147,15 @@ class ImportDialog(QDialog):
         self._abandon()
         super().done(result)
 
-    def _show_result(self, result: "Dataset | UnusableTable") -> None:
-        if isinstance(result, UnusableTable):
+    def _show_result(self, result: "TableDataset | UnusableTable") -> None:
+        if isinstance(result, Misreading):
             self._show_problem(str(result), result.table)
         else:
             self._show_dataset(result)
 
-    def _show_dataset(self, dataset: "Dataset") -> None:
+    def _show_dataset(self, dataset: "TableDataset") -> None:
         self._job, self.dataset, self._options, self._label = None, dataset, dataset.options, dataset.label_column
-        self.setWindowTitle(f"Import settings: {dataset.table.name}")
+        self.setWindowTitle(f"Import settings: {dataset.name}")
         self.form.show_options(dataset.options, dataset.table, dataset.label_column)
         self._show_table(dataset.table, dataset.columns)
         self._say(_summary(dataset))
@@ -187,8 +188,8 @@ class ImportDialog(QDialog):
         self.summary.setText(text)
 
 
-def _summary(dataset: "Dataset") -> str:
-    size = f"{counted(dataset.table.n_rows, 'row')}, {counted(len(dataset.features), 'column')} to learn from."
+def _summary(dataset: "TableDataset") -> str:
+    size = f"{counted(dataset.n_rows, 'row')}, {counted(len(dataset.features), 'column')} to learn from."
     counts = np.bincount(dataset.given[dataset.given != UNLABELED])
     names = (name if len(name) <= NAME_CHARACTERS else f"{name[: NAME_CHARACTERS - 1]}…" for name in dataset.classes)
     classes = [f"{name} ({count:,})" for name, count in zip(names, counts, strict=False) if count]

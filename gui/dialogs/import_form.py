@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QListView, QSpinBox, QWidget
 
-from ...engine.tables.options import ENCODINGS, NO_HEADER, NO_LABEL_COLUMN, SEPARATORS, ImportOptions
-from ..qt import make
+from ...engine.import_options import ENCODINGS, NO_HEADER, NO_LABEL_COLUMN, SEPARATORS, ImportOptions
+from ..widgets.qt import make
 
 if TYPE_CHECKING:
-    from ...engine.tables.table import Table
+    from ...engine.sources.tables.table import Table
 
 _SEPARATORS = {sign: f"{name.capitalize()}   {sign.strip()}".strip() for name, sign in SEPARATORS.items()}
 _DECIMAL_MARKS = {".": "Point   1.5", ",": "Comma   1,5"}

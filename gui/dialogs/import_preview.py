@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine.tables.options import Role
-from ..theme import plain_tip
+from ...engine.import_options import Role
+from ..widgets.theme import plain_tip
 
 if TYPE_CHECKING:
-    from ...engine.tables.dataset import Column
-    from ...engine.tables.table import Table
+    from ...engine.dataset import Column
+    from ...engine.sources.tables.table import Table
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -17,16 +17,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine.edits import Kind
-from ...engine.outcome import COLUMNS
-from ...engine.tables.options import Role
-from ..class_box import ClassBox
+from ...engine.import_options import Role
+from ...engine.labeling.edits import EditKind
+from ...engine.labeling.status import EXPORT_COLUMNS
 from ..editing import class_keys, labeled_as
 from ..plots.portrait import PortraitPlot
-from ..qt import make
-from ..state import Session
-from ..theme import plain_label
-from ..widgets import class_icon, column, row
+from ..session import Session
+from ..widgets.class_box import ClassBox
+from ..widgets.layout import class_icon, column, row
+from ..widgets.qt import make
+from ..widgets.theme import plain_label
 
 ROWS = 20
 MOST_CELLS = 300
@@ -38,7 +38,7 @@ class SpotCheck(QDialog):
         self.setWindowTitle("Spot check")
         assert session.result is not None
         self._session, self._run = session, session.result.number
-        self.rows = np.random.default_rng().permutation(np.flatnonzero(session.outcome.inferred))[:ROWS]
+        self.rows = np.random.default_rng().permutation(np.flatnonzero(session.status.inferred))[:ROWS]
         self._place = 0
         intro = plain_label(
             "These rows were drawn at random, and their predictions are hidden. Give each its true class. "
@@ -90,7 +90,7 @@ class SpotCheck(QDialog):
 
     def _answer(self, name: str) -> None:
         edit = labeled_as(self._session, self.rows[[self._place]], name)
-        self._session.edit([replace(edit, kind=Kind.SPOT_CHECK, run=self._run)])
+        self._session.edit([replace(edit, kind=EditKind.SPOT_CHECK, run=self._run)])
         self._move_on()
 
     def _move_on(self) -> None:
@@ -107,5 +107,5 @@ class SpotCheck(QDialog):
         self.setFocus()
         self.cells.clear()
         for index, one in enumerate(dataset.columns[:MOST_CELLS]):
-            if one.role not in (Role.LABEL, Role.TRUE_CLASS) and one.name not in COLUMNS:
+            if one.role not in (Role.LABEL, Role.TRUE_CLASS) and one.name not in EXPORT_COLUMNS:
                 QTreeWidgetItem(self.cells, [one.name, dataset.table.cell(row, index)])

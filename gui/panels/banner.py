@@ -4,11 +4,11 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
 
-from ...engine.problems import Notice
-from ..qt import make
-from ..state import Session
-from ..theme import ink_of, plain_label
-from ..widgets import row
+from ...engine.base.problems import Notice
+from ..session import Session
+from ..widgets.layout import row
+from ..widgets.qt import make
+from ..widgets.theme import ink_of, plain_label
 
 # Good news goes by itself; a warning stays.
 NEWS_MILLISECONDS = 15_000

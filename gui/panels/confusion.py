@@ -6,11 +6,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QWidget
 
-from ...engine.verdict import Confusion
-from ..qt import make
-from ..state import Session
-from ..theme import plain_label
-from ..widgets import class_icon, column
+from ...engine.reporting.verdict import Confusion
+from ..session import Session
+from ..widgets.layout import class_icon, column
+from ..widgets.qt import make
+from ..widgets.theme import plain_label
 
 Index = QModelIndex | QPersistentModelIndex
 ItemRole = Qt.ItemDataRole
@@ -28,7 +28,7 @@ class _ConfusionModel(QAbstractTableModel):
 
     def reload(self) -> None:
         result = self._session.result
-        estimate = result.findings.estimate if result and result.findings else None
+        estimate = result.predictions.estimate if result and result.predictions else None
         self.beginResetModel()
         self.confusion = Confusion.of(estimate, self._session.labeling) if estimate else None
         self.endResetModel()

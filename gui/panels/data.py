@@ -5,12 +5,12 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
 
-from ...engine.problems import counted
+from ...engine.base.problems import counted
 from ..editing import class_keys
-from ..qt import make
-from ..state import Session
-from ..theme import caution_label, plain_label, plain_tip
-from ..widgets import action_button, class_icon, column, narrow_combo, row
+from ..session import Session
+from ..widgets.layout import action_button, class_icon, column, narrow_combo, row
+from ..widgets.qt import make
+from ..widgets.theme import caution_label, plain_label, plain_tip
 
 MOST_VISIBLE_CLASSES = 6
 
@@ -65,7 +65,7 @@ class DataPanel(QWidget):
 
     def _show_table(self) -> None:
         dataset = self._session.dataset
-        self.name.setText(dataset.table.name)
+        self.name.setText(dataset.name)
         self.label_column.clear()
         self.label_column.addItems(["(none: label here)", *dataset.table.names])
         self.label_column.setCurrentIndex(0 if dataset.label_column is None else dataset.label_column + 1)
@@ -75,11 +75,11 @@ class DataPanel(QWidget):
         self._details.show()
 
     def _show_classes(self) -> None:
-        labeling, outcome, dataset = self._session.labeling, self._session.outcome, self._session.dataset
+        labeling, status, dataset = self._session.labeling, self._session.status, self._session.dataset
         own = np.bincount(labeling.codes + 1, minlength=len(labeling.names) + 1)[1:]
-        inferred = np.bincount(outcome.label[outcome.inferred], minlength=len(own))
-        used = counted(len(dataset.features), "column")
-        self.size_line.setText(f"{counted(dataset.table.n_rows, 'row')}, {own.sum():,} labeled, {used} used")
+        inferred = np.bincount(status.label[status.inferred], minlength=len(own))
+        used = counted(len(set(dataset.feature_columns)) or len(dataset.feature_names), "column")
+        self.size_line.setText(f"{counted(dataset.n_rows, 'row')}, {own.sum():,} labeled, {used} used")
         listed = [(code, labeling.names[code]) for code in labeling.listed]
         if listed != self._listed:
             self._listed = listed

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QModelIndex, QStringListModel
 from PySide6.QtWidgets import QListView, QWidget
 
-from ..qt import make
-from ..state import Session
-from ..theme import plain_label
-from ..widgets import column
+from ..session import Session
+from ..widgets.layout import column
+from ..widgets.qt import make
+from ..widgets.theme import plain_label
 
 
 class EditLog(QWidget):

@@ -3,16 +3,16 @@
 import numpy as np
 from PySide6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
-from ...engine.arrays import UNLABELED
+from ...engine.base.arrays import UNLABELED
 from ...engine.catalog import METHODS
-from ...engine.report import settings_in_words
-from ...engine.result import Result
-from ...engine.verdict import percent, span
-from ..activity import Activity
-from ..qt import make
-from ..state import KEPT_RUNS, Session
-from ..theme import plain_label
-from ..widgets import column, row
+from ...engine.reporting.run_report import settings_in_words
+from ...engine.reporting.verdict import percent, span
+from ...engine.runs.result import RunResult
+from ..background.activity import Activity
+from ..session import KEPT_RUNS, Session
+from ..widgets.layout import column, row
+from ..widgets.qt import make
+from ..widgets.theme import plain_label
 
 HEADERS = ("Run", "Time", "Labels", "Accuracy", "Labeled rows only", "Method", "Settings that differ")
 
@@ -60,9 +60,9 @@ class HistoryPanel(QWidget):
             QTreeWidgetItem(self.runs, [*_figures(result, result is shown), "; ".join(differing)])
 
 
-def _figures(result: Result, shown: bool) -> list[str]:
-    estimate = result.findings.estimate if result.findings else None
-    unknown = "too few labels" if result.findings else "partial"
+def _figures(result: RunResult, shown: bool) -> list[str]:
+    estimate = result.predictions.estimate if result.predictions else None
+    unknown = "too few labels" if result.predictions else "partial"
     return [
         f"{result.number}{' (shown)' if shown else ''}",
         result.time[5:16].replace("T", " "),

@@ -5,12 +5,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from ...engine.arrays import UNLABELED
+from ...engine.base.arrays import UNLABELED
 from .. import editing
-from ..class_box import ClassBox
-from ..state import Session
-from ..theme import plain_label
-from ..widgets import action_button, column, row
+from ..session import Session
+from ..widgets.class_box import ClassBox
+from ..widgets.layout import action_button, column, row
+from ..widgets.theme import plain_label
 
 
 class LabelBar(QWidget):
@@ -36,9 +36,9 @@ class LabelBar(QWidget):
         self.typed.emit()
 
     def _show(self) -> None:
-        outcome, rows = self._session.outcome, self._session.selection
+        status, rows = self._session.status, self._session.selection
         self.box.setEnabled(bool(len(rows)))
-        codes = np.setdiff1d(editing.suggestions(outcome, rows), [UNLABELED])
-        what = f" “{outcome.classes[codes[0]]}”" if len(codes) == 1 else " suggestions" if len(codes) else ""
+        codes = np.setdiff1d(editing.suggestions(status, rows), [UNLABELED])
+        what = f" “{status.classes[codes[0]]}”" if len(codes) == 1 else " suggestions" if len(codes) else ""
         text = self.fontMetrics().elidedText(f"Accept{what}", Qt.TextElideMode.ElideRight, 190)
         self.accept_button.setText(text.replace("&", "&&"))

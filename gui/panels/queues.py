@@ -5,14 +5,14 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHeaderView, QPushButton, QStackedWidget, QWidget
 
-from ...engine.arrays import UNLABELED, no_rows
-from ...engine.standing import Queue
-from ..describe import row_summary
-from ..qt import make
-from ..row_view import RowView
-from ..state import Session
-from ..theme import ink_of, plain_label, restyle_font
-from ..widgets import class_icon, column
+from ...engine.base.arrays import UNLABELED, no_rows
+from ...engine.labeling.queues import Queue
+from ..session import Session
+from ..table.row_view import RowView
+from ..widgets.describe import row_summary
+from ..widgets.layout import class_icon, column
+from ..widgets.qt import make
+from ..widgets.theme import ink_of, plain_label, restyle_font
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -51,11 +51,11 @@ class _QueueModel(QAbstractTableModel):
         return 2
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        row, outcome = int(self.rows[index.row()]), self._session.outcome
+        row, status = int(self.rows[index.row()]), self._session.status
         if role == Qt.ItemDataRole.DisplayRole:
-            return row_summary(outcome, row) if index.column() else self._session.dataset.row_name(row)
-        if role == Qt.ItemDataRole.DecorationRole and index.column() and outcome.label[row] != UNLABELED:
-            return class_icon(outcome.label[row])
+            return row_summary(status, row) if index.column() else self._session.dataset.row_name(row)
+        if role == Qt.ItemDataRole.DecorationRole and index.column() and status.label[row] != UNLABELED:
+            return class_icon(status.label[row])
         return None
 
 
@@ -115,7 +115,7 @@ class QueuePanel(QWidget):
         _, explanation, when_empty = WORDS[session.queue]
         self.explanation.setText(explanation)
         self._model.reload()
-        finished = session.result is not None and session.result.findings is not None
+        finished = session.result is not None and session.result.predictions is not None
         self.empty.setText(when_empty if finished else "Rows to review are listed here after a run.")
         self._pages.setCurrentWidget(self.view if len(self._model.rows) else self.empty)
 

@@ -7,17 +7,17 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from ...engine import explain
-from ...engine.arrays import UNLABELED, Floats
-from ...engine.outcome import Flag, Source
-from ...engine.problems import counted
-from ...engine.result import Findings
-from ..describe import FLAG_MEANINGS, row_summary
+from ...engine.base.arrays import UNLABELED, Floats
+from ...engine.base.problems import counted
+from ...engine.labeling import explain
+from ...engine.labeling.status import Flag, LabelSource
+from ...engine.runs.result import Predictions
 from ..plots.accuracy import member_title
 from ..plots.portrait import PortraitPlot
-from ..state import Session
-from ..theme import class_color, plain_label
-from ..widgets import column
+from ..session import Session
+from ..widgets.describe import FLAG_MEANINGS, row_summary
+from ..widgets.layout import column
+from ..widgets.theme import class_color, plain_label
 
 MOST_VALUES = 12
 LONGEST_NAME = 18
@@ -45,46 +45,46 @@ class RowPanel(QWidget):
             self.heading.setText(f"{counted(len(session.selection), 'row')} selected" if len(session.selection) else "")
             self.reasons.setText(self._tally() or "Select a row, on the map or in a list, to see why it has its label.")
             return
-        row, outcome = int(session.selection[0]), session.outcome
-        code = outcome.label[row]
-        classmates = np.flatnonzero((outcome.label == code) & (code != UNLABELED))
+        row, status = int(session.selection[0]), session.status
+        code = status.label[row]
+        classmates = np.flatnonzero((status.label == code) & (code != UNLABELED))
         classmates = classmates[classmates != row]
         typical = explain.typical_range(session.dataset.X, classmates) if len(classmates) else None
-        self.heading.setText(f"{session.dataset.row_name(row)}: {row_summary(outcome, row)}")
+        self.heading.setText(f"{session.dataset.row_name(row)}: {row_summary(status, row)}")
         self.portrait.show_row(session.dataset.X[row], typical, class_color(code))
-        found = session.result.findings if session.result else None
+        found = session.result.predictions if session.result else None
         parts = [self._origin(row), self._neighbors(row)]
-        if found and outcome.inferred[row]:
+        if found and status.inferred[row]:
             parts += [self._votes(row, found), self._cut_edge(row, found)]
         lines = "".join(f'<p style="margin: 0 0 4px 0">{part}</p>' for part in parts if part)
         self.reasons.setText(lines + self._values(row, typical))
 
     def _class(self, code: int) -> str:
-        name = escape(self._session.outcome.classes[code])
+        name = escape(self._session.status.classes[code])
         return f'<span style="color: {class_color(code).name()}">■</span>&nbsp;{name}'
 
     def _tally(self) -> str:
-        counts = np.bincount(self._session.outcome.label[self._session.selection] + 1, minlength=1)
+        counts = np.bincount(self._session.status.label[self._session.selection] + 1, minlength=1)
         lines = [f"{self._class(code)}: {counts[code + 1]:,}" for code in np.flatnonzero(counts[1:]).tolist()]
         return "<br>".join([*lines, f"No label: {counts[0]:,}"] if counts[0] else lines)
 
     def _origin(self, row: int) -> str:
-        outcome = self._session.outcome
+        status = self._session.status
         origin = {
-            Source.AUGMENTED: f"Added to the labeled set in round {outcome.round[row]}.",
-            Source.PREDICTED: "Predicted by the final vote.",
-            Source.EDITED: "You set this label.",
-        }.get(Source(outcome.source[row]), "")
-        return f"{origin} {FLAG_MEANINGS.get(Flag(outcome.flag[row]), '')}".strip()
+            LabelSource.AUGMENTED: f"Added to the labeled set in round {status.round[row]}.",
+            LabelSource.PREDICTED: "Predicted by the final vote.",
+            LabelSource.EDITED: "You set this label.",
+        }.get(LabelSource(status.source[row]), "")
+        return f"{origin} {FLAG_MEANINGS.get(Flag(status.flag[row]), '')}".strip()
 
     def _neighbors(self, row: int) -> str:
         session = self._session
-        nearest = explain.nearest_labeled(session.source.geometry.points, np.flatnonzero(session.outcome.own), row)
-        name, label = session.dataset.row_name, session.outcome.label
+        nearest = explain.nearest_labeled(session.geometry.points, np.flatnonzero(session.status.own), row)
+        name, label = session.dataset.row_name, session.status.label
         links = (f'<a href="{other}">{escape(name(other))}</a> {self._class(label[other])}' for other in nearest)
         return f"<b>Nearest labeled rows</b><br>{'<br>'.join(links)}" if len(nearest) else ""
 
-    def _votes(self, row: int, found: Findings) -> str:
+    def _votes(self, row: int, found: Predictions) -> str:
         voters = defaultdict(list)
         for name, labels in found.votes.items():
             if labels[row] != UNLABELED:
@@ -93,10 +93,10 @@ class RowPanel(QWidget):
         lines = [f"{self._class(code)}: {', '.join(names)}" for code, names in ranked]
         return f"<b>Votes</b><br>{'<br>'.join(lines)}" if lines else ""
 
-    def _cut_edge(self, row: int, found: Findings) -> str:
+    def _cut_edge(self, row: int, found: Predictions) -> str:
         if found.cut_edge is None or np.isnan(found.cut_edge[row]):
             return ""
-        flag = Flag(self._session.outcome.flag[row])
+        flag = Flag(self._session.status.flag[row])
         ruling = flag.word if flag in (Flag.RELABELED, Flag.REJECTED) else "passed"
         return f"<b>Neighbor test:</b> {ruling} (cut-edge u = {found.cut_edge[row]:.1f}; lower is safer)"
 
@@ -107,7 +107,7 @@ class RowPanel(QWidget):
             lines = [_line(dataset.feature_names[i], _number(value)) for i, value in enumerate(values[:MOST_VALUES])]
             return f"<b>Values</b><table cellspacing=0>{''.join(lines)}</table>"
         lines = []
-        for i in explain.most_unusual(values, typical, self._session.source.geometry.scaler.factor)[:MOST_VALUES]:
+        for i in explain.most_unusual(values, typical, self._session.source.prepared.scaler.factor)[:MOST_VALUES]:
             low, _, high = typical[:, i]
             arrow = " ▲" if values[i] > high else " ▼" if values[i] < low else ""
             lines.append(

@@ -5,14 +5,14 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QPushButton, QSpinBox, QWidget
 
-from ...engine.arrays import UNLABELED
-from ...engine.budget import Budget
-from ...engine.problems import counted
-from ..activity import Activity
-from ..qt import make
-from ..state import Session
-from ..theme import plain_label
-from ..widgets import column, holding, make_primary, narrow_combo, row
+from ...engine.base.arrays import UNLABELED
+from ...engine.base.problems import counted
+from ...engine.validation.budget import Budget
+from ..background.activity import Activity
+from ..session import Session
+from ..widgets.layout import column, holding, make_primary, narrow_combo, row
+from ..widgets.qt import make
+from ..widgets.theme import plain_label
 
 CHOICES = {
     "Check them for mistakes": None,

@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
 
 from ...engine.catalog import CLASSIFIERS, METHODS
 from ...engine.settings import PARAMETERS, Parameter, Settings
-from ..qt import make
-from ..state import Session
-from ..theme import plain_label
-from ..widgets import column, holding, narrow_combo, row, scrolling
+from ..session import Session
+from ..widgets.layout import column, holding, narrow_combo, row, scrolling
+from ..widgets.qt import make
+from ..widgets.theme import plain_label
 
 MAIN_NUMBERS = ("k", "theta", "alpha")
 ALWAYS_IN_VIEW = ("method", *MAIN_NUMBERS, "classifiers")
@@ -37,7 +37,7 @@ class SettingsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.editors = {name: self._editor(name) for name in PARAMETERS if name != "classifiers"}
+        self.editors = {name: self._editor(name) for name in PARAMETERS if name not in ("classifiers", "prepare")}
         self.hints = {name: plain_label(muted=True, scale=0.92) for name in ALWAYS_IN_VIEW}
         self.hints["method"].setAlignment(Qt.AlignmentFlag.AlignTop)
 

@@ -4,12 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from ...engine.problems import counted
-from ...engine.standing import Queue
-from ...engine.verdict import spot_check, verdict
-from ..state import Session
-from ..theme import caution_label, plain_label
-from ..widgets import action_button, column, make_primary, row
+from ...engine.base.problems import counted
+from ...engine.labeling.queues import Queue
+from ...engine.reporting.verdict import spot_check, verdict
+from ...engine.reporting.wording import measured_on
+from ..session import Session
+from ..widgets.layout import action_button, column, make_primary, row
+from ..widgets.theme import caution_label, plain_label
 
 
 class VerdictPanel(QWidget):
@@ -43,15 +44,15 @@ class VerdictPanel(QWidget):
     def _words(self) -> tuple[str, str]:
         session, result = self._session, self._session.result
         if session.live:
-            added = counted(int(session.outcome.inferred.sum()), "row")
+            added = counted(int(session.status.inferred.sum()), "row")
             return f"Working: {added} added so far.", "Stop keeps the last finished round."
         if result is None:
             if session.has_two_classes:
                 return "Ready. Press Run.", "The verdict will say how far to trust the result, and what to check."
             return "Start by labeling a few rows.", "Type a class for each row below. Two classes are enough to run."
-        details = [f"{result.measured_on}."] if result.findings else ["Rows that were not reached have no label."]
+        details = [f"{measured_on(result)}."] if result.predictions else ["Rows that were not reached have no label."]
         if session.earlier:
             changed = counted(len(session.queues[Queue.CHANGED]), "inferred label")
             details.append(f"{changed} changed since run {session.earlier.number}.")
-        sentence = f"{verdict(result, session.outcome)} {spot_check(session.labeling, result)}"
+        sentence = f"{verdict(result, session.status)} {spot_check(session.labeling, result)}"
         return sentence.strip(), " ".join(details)

@@ -8,10 +8,10 @@ from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPalette, QPen
 from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from ...engine.project.recovery import Leftover
-from ...engine.samples import SAMPLES, Sample
-from ..qt import make
-from ..theme import plain_label, plain_tip
-from ..widgets import action_button, column, holding, row
+from ...engine.sources.samples import SAMPLES, Sample
+from ..widgets.layout import action_button, column, holding, row
+from ..widgets.qt import make
+from ..widgets.theme import plain_label, plain_tip
 
 WIDTH = 700
 

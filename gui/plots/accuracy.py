@@ -8,10 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
 from ...engine.catalog import CLASSIFIERS
-from ...engine.events import VOTE, Round
-from ...engine.result import Result
-from ..state import Session
-from ..theme import plain_label
+from ...engine.methods.contract import VOTE
+from ...engine.reporting.wording import measured_on
+from ...engine.runs.result import Round, RunResult
+from ..session import Session
+from ..widgets.theme import plain_label
 from .figure import Figure
 from .legend import Key
 from .rounds import set_round_axis
@@ -36,7 +37,7 @@ class AccuracyPlot(Figure):
         self._session = session
         self.caption = plain_label(muted=True, scale=0.9)
         self.body.insertWidget(1, self.caption)
-        self._drawn: Result | None = None
+        self._drawn: RunResult | None = None
         session.changed.connect(self._follow_result)
         self.redraw()
 
@@ -49,7 +50,7 @@ class AccuracyPlot(Figure):
         self.plot.clear()
         self._drawn = self._session.result
         result, rounds = self._session.result, self._measured()
-        self.caption.setText(result.measured_on if result and rounds else "")
+        self.caption.setText(measured_on(result) if result and rounds else "")
         self.caption.setVisible(bool(rounds))
         if result is None or not rounds:
             too_few = result is not None and bool(result.rounds)

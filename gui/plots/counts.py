@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from ...engine.arrays import Ints
-from ...engine.result import Result
-from ..state import Session
-from ..theme import class_color
+from ...engine.base.arrays import Ints
+from ...engine.reporting.wording import why_it_stopped
+from ...engine.runs.result import RunResult
+from ..session import Session
+from ..widgets.theme import class_color
 from .figure import Figure
 from .legend import Key
 from .rounds import set_round_axis
@@ -30,7 +31,7 @@ class CountsPlot(Figure):
         self.plot.clear()
         result = self._session.result
         if result is None or not any(len(one.rows) or len(one.rejected) for one in result.rounds):
-            ended = result.findings.ended if result and result.findings else ""
+            ended = why_it_stopped(result) if result else ""
             self.set_placeholder(ended or "Added rows are counted here, by class.")
             return
         self.set_placeholder("")
@@ -62,7 +63,7 @@ class CountsPlot(Figure):
         totals = np.column_stack([np.arange(len(added)), added[:, labeling.listed], relabeled, rejected])
         return [("round", *(labeling.names[code] for code in labeling.listed), "relabeled", "rejected"), *totals]
 
-    def _totals(self, result: Result) -> tuple[Ints, Ints, Ints]:
+    def _totals(self, result: RunResult) -> tuple[Ints, Ints, Ints]:
         """After each round: rows added per class, rows relabeled, and rows that stand rejected."""
         labeling = self._session.labeling
         added = [np.bincount(labeling.current(one.labels), minlength=len(labeling.names)) for one in result.rounds]

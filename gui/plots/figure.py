@@ -10,8 +10,8 @@ from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
-from ..qt import make
-from ..theme import LIGHT, Ink, ink_of, plain_label
+from ..widgets.qt import make
+from ..widgets.theme import LIGHT, Ink, ink_of, plain_label
 from . import saving
 from .legend import Key, Legend
 

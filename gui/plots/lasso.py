@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from ...engine.arrays import Floats, Ints
+from ...engine.base.arrays import Floats, Ints
 
 MOST_CORNERS = 60
 

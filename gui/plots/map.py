@@ -10,12 +10,12 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QColor, QCursor
 from PySide6.QtWidgets import QToolButton, QToolTip
 
-from ...engine.arrays import Floats, Ints, no_rows
-from ...engine.outcome import Flag, Source
-from ..describe import row_summary
-from ..qt import make
-from ..state import Session
-from ..theme import DISTINCT_COLORS, class_color, plain_tip
+from ...engine.base.arrays import Floats, Ints, no_rows
+from ...engine.labeling.status import Flag, LabelSource
+from ..session import Session
+from ..widgets.describe import row_summary
+from ..widgets.qt import make
+from ..widgets.theme import DISTINCT_COLORS, class_color, plain_tip
 from .figure import Figure
 from .lasso import LassoView, is_adding, rows_inside
 from .legend import Key
@@ -29,12 +29,18 @@ MOST_OUTLINED = 400
 REACH_PIXELS = 9
 SETTLE_MILLISECONDS = 150
 
-SHAPES = {Source.NONE: "o", Source.PREDICTED: "t1", Source.AUGMENTED: "o", Source.GIVEN: "d", Source.EDITED: "s"}
+SHAPES = {
+    LabelSource.NONE: "o",
+    LabelSource.PREDICTED: "t1",
+    LabelSource.AUGMENTED: "o",
+    LabelSource.GIVEN: "d",
+    LabelSource.EDITED: "s",
+}
 SOURCE_NAMES = {
-    Source.GIVEN: "Given",
-    Source.EDITED: "Edited",
-    Source.AUGMENTED: "Added",
-    Source.PREDICTED: "Predicted",
+    LabelSource.GIVEN: "Given",
+    LabelSource.EDITED: "Edited",
+    LabelSource.AUGMENTED: "Added",
+    LabelSource.PREDICTED: "Predicted",
 }
 RING_SHAPES = {Flag.RELABELED: "o", Flag.REJECTED: "s", Flag.UNFAMILIAR: "t", Flag.SUSPECT: "o"}
 
@@ -78,29 +84,29 @@ class MapPlot(Figure):
     def redraw(self) -> None:
         if self.is_empty or not len(self.points):
             return
-        outcome = self._session.outcome
+        status = self._session.status
         self.drawn = drawn = self._rows_to_draw()
         for layer in self._layers.values():
             layer.hide()
         # One item per look: a brush per point would be thirty times slower.
-        looks = outcome.source[drawn].astype(int) * DISTINCT_COLORS + outcome.label[drawn] % DISTINCT_COLORS
+        looks = status.source[drawn].astype(int) * DISTINCT_COLORS + status.label[drawn] % DISTINCT_COLORS
         for look in np.unique(looks):
             source, color = divmod(int(look), DISTINCT_COLORS)
-            self._draw_rows(drawn[looks == look], Source(source), color)
-        keys = [Key(outcome.classes[code], class_color(code), "s") for code in self._session.labeling.listed]
-        sources = np.bincount(outcome.source, minlength=len(Source))
+            self._draw_rows(drawn[looks == look], LabelSource(source), color)
+        keys = [Key(status.classes[code], class_color(code), "s") for code in self._session.labeling.listed]
+        sources = np.bincount(status.source, minlength=len(LabelSource))
         marks = [Key(name, self.ink.muted, SHAPES[one]) for one, name in SOURCE_NAMES.items() if sources[one]]
-        if sources[Source.NONE]:
+        if sources[LabelSource.NONE]:
             marks.append(Key("No label", self.ink.faint, "o"))
         self.set_keys([*marks, *self._draw_flags(), *keys])
         self._draw_selection()
 
     def numbers(self) -> Iterable[Sequence[Any]]:
-        outcome, dataset, points = self._session.outcome, self._session.dataset, self.points
-        names = (*outcome.classes, "")
+        status, dataset, points = self._session.status, self._session.dataset, self.points
+        names = (*status.classes, "")
         rows = (
-            (dataset.row_name(row), *points[row], names[label], Source(source).word, Flag(flag).word)
-            for row, (label, source, flag) in enumerate(zip(outcome.label, outcome.source, outcome.flag, strict=True))
+            (dataset.row_name(row), *points[row], names[label], LabelSource(source).word, Flag(flag).word)
+            for row, (label, source, flag) in enumerate(zip(status.label, status.source, status.flag, strict=True))
         )
         return chain([("row", "x", "y", "label", "source", "flag")], rows)
 
@@ -128,14 +134,14 @@ class MapPlot(Figure):
 
     def _rows_to_draw(self) -> Ints:
         """Every row of a small table. Of a large one, a steady sample of those in view, rich in flags."""
-        rows, outcome = self._shuffled, self._session.outcome
+        rows, status = self._shuffled, self._session.status
         # An SVG would show the rows out of view on top of the axes.
         if len(rows) <= MOST_POINTS and not self.printing:
             return rows
         (left, right), (bottom, top) = self.lasso_view.viewRange()
         x, y = self.points.T
         rows = rows[((x >= left) & (x <= right) & (y >= bottom) & (y <= top))[rows]]
-        own, flags = rows[outcome.own[rows]], outcome.flag[rows]
+        own, flags = rows[status.own[rows]], status.flag[rows]
         flagged = [rows[flags == flag][:MOST_FLAGGED] for flag in RING_SHAPES]
         return np.unique(np.concatenate([rows[:MOST_POINTS], own[:MOST_GIVEN], *flagged]))
 
@@ -143,23 +149,23 @@ class MapPlot(Figure):
     def _dot_size(self) -> float:
         return float(np.clip(10 - 1.5 * np.log10(max(1, len(self.drawn))), 4, 8))
 
-    def _draw_rows(self, rows: Ints, source: Source, color: int) -> None:
-        stands_out = source is Source.EDITED or (source is Source.GIVEN and self._few_given())
-        brush = QColor(self.ink.faint) if source is Source.NONE else class_color(color)
+    def _draw_rows(self, rows: Ints, source: LabelSource, color: int) -> None:
+        stands_out = source is LabelSource.EDITED or (source is LabelSource.GIVEN and self._few_given())
+        brush = QColor(self.ink.faint) if source is LabelSource.NONE else class_color(color)
         brush.setAlpha(255 if stands_out else 205)
-        size = self._dot_size + (source is not Source.AUGMENTED and source is not Source.NONE)
-        size += {Source.GIVEN: 4.5, Source.EDITED: 2}.get(source, 0) if stands_out else 0
+        size = self._dot_size + (source is not LabelSource.AUGMENTED and source is not LabelSource.NONE)
+        size += {LabelSource.GIVEN: 4.5, LabelSource.EDITED: 2}.get(source, 0) if stands_out else 0
         pen = self.pen(self.ink.text, 0.9) if stands_out else pg.mkPen(None)
-        depth = 3 if stands_out else int(source is not Source.NONE)
+        depth = 3 if stands_out else int(source is not LabelSource.NONE)
         self._fill(("rows", source, color), rows, depth, symbol=SHAPES[source], size=size, pen=pen, brush=brush)
 
     def _few_given(self) -> bool:
         """Outlines pick out a few given rows; on many they would only hide the colors."""
-        given = np.count_nonzero(self._session.outcome.source[self.drawn] == Source.GIVEN)
+        given = np.count_nonzero(self._session.status.source[self.drawn] == LabelSource.GIVEN)
         return bool(given <= min(MOST_OUTLINED, len(self.drawn) / 2))
 
     def _draw_flags(self) -> list[Key]:
-        flags, keys = self._session.outcome.flag, []
+        flags, keys = self._session.status.flag, []
         for flag, shape in RING_SHAPES.items():
             if count := np.count_nonzero(flags == flag):
                 suspect = flag is Flag.SUSPECT
@@ -210,7 +216,7 @@ class MapPlot(Figure):
     def _name_row(self, scene_position: QPointF) -> None:
         rows = self._row_near(scene_position)
         tip = (
-            plain_tip(f"{self._session.dataset.row_name(rows[0])}\n{row_summary(self._session.outcome, rows[0])}")
+            plain_tip(f"{self._session.dataset.row_name(rows[0])}\n{row_summary(self._session.status, rows[0])}")
             if len(rows)
             else ""
         )

@@ -3,11 +3,11 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
-from ...engine.arrays import Floats
-from ..jobs import Job
-from ..qt import make
-from ..state import Session
-from ..widgets import narrow_combo
+from ...engine.base.arrays import Floats
+from ..background.jobs import Job
+from ..session import Session
+from ..widgets.layout import narrow_combo
+from ..widgets.qt import make
 
 OVERVIEW, CLUSTERS, COLUMNS = "Overview", "Clusters", "Two columns"
 AXIS_NAMES = {OVERVIEW: ("Principal component 1", "Principal component 2"), CLUSTERS: ("t-SNE 1", "t-SNE 2")}
@@ -25,7 +25,7 @@ class MapAxes(QWidget):
         super().__init__()
         self._session = session
         self._job: Job | None = None
-        self.kind = make(QComboBox, accessibleName="Kind of map")
+        self.kind = make(QComboBox, accessibleName="EditKind of map")
         self.kind.setToolTip("Overview keeps large distances. Clusters (t-SNE) keeps similar rows together.")
         self.across, self.up = narrow_combo("Column across"), narrow_combo("Column up")
         layout = QHBoxLayout(self)
@@ -50,7 +50,7 @@ class MapAxes(QWidget):
     def _compute(self) -> None:
         if self._job and self._job.running:
             self._job.stop()
-        kind, geometry = self.kind.currentText(), self._session.source.geometry
+        kind, geometry = self.kind.currentText(), self._session.geometry
         self.setVisible(kind == COLUMNS)
         if kind == COLUMNS:
             points = self._session.dataset.X[:, [self.across.currentIndex(), self.up.currentIndex()]]

@@ -8,10 +8,10 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QToolButton
 
-from ...engine.arrays import Floats
-from ...engine.explain import Portrait, portrait_of
-from ..qt import make
-from ..state import Session
+from ...engine.base.arrays import Floats
+from ...engine.labeling.explain import Portrait, portrait_of
+from ..session import Session
+from ..widgets.qt import make
 from .figure import Figure
 from .legend import Key
 
@@ -37,7 +37,7 @@ class PortraitPlot(Figure):
         session.opened.connect(self.recognize)
 
     def recognize(self) -> None:
-        self._portrait = portrait_of(self._session.dataset, self._session.source.geometry.points)
+        self._portrait = portrait_of(self._session.dataset, self._session.geometry.points)
         self._values = None
         is_picture = self._portrait.pixels is not None
         self.title.setText("Picture" if is_picture else "Spectrum")

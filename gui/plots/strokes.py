@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ...engine.arrays import Floats
+from ...engine.base.arrays import Floats
 
 SVG = "{http://www.w3.org/2000/svg}"
 POINT = re.compile(r"([-+.\de]+),([-+.\de]+)")

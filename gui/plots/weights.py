@@ -5,7 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 
-from ..state import Session
+from ..session import Session
 from .accuracy import member_title
 from .figure import Figure
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from fewlabel.engine.methods import contract
-from fewlabel.gui import autosave
 from fewlabel.gui.app import make_window
-from fewlabel.gui.jobs import Job, workers_ended
+from fewlabel.gui.background import autosave
+from fewlabel.gui.background.jobs import Job, workers_ended
 
 PATIENCE = 60_000
 
@@ -146,7 +146,7 @@ def gate(monkeypatch, user):
                 return end.value
         return None
 
-    monkeypatch.setattr("fewlabel.engine.run.start", gated)
+    monkeypatch.setattr("fewlabel.engine.model.fitted.start", gated)
     yield rounds
     rounds.release(1000)
 

@@ -5,28 +5,23 @@ from functools import partial
 
 import numpy as np
 
-from ...arrays import UNLABELED, Floats, Ints
-from ...events import VOTE
+from ...base.arrays import UNLABELED, Floats, Ints
+from ...geometry.algebra import one_hot
+from ...geometry.spaces import Rows, spaces_of
 from ...learners import favoring
 from ...learners.base import softmax
-from ...trust import Suspects
-from ..contract import Fit, HeldOut, Step, Steps, Task
-from ..growth import ALL_LABELED
-from .algebra import one_hot
+from ...validation.assessment import HeldOut, Suspects
+from ...validation.folds import NEVER_HIDDEN
+from ..contract import VOTE, Fit, Step, Steps, StopReason, Task
 from .blend import Blend
 from .growth import Growth
-from .lessons import NEVER, Lessons
+from .lessons import Lessons
 from .members import Member, classifier_member, own_members
 from .model import Model
 from .screening import screen, without
-from .spaces import Rows, spaces_of
 
 # Among more labels than this, a wrong one is outvoted by its neighbors, and no refit is needed to contain it.
 REFIT_LABELS = 500
-
-GREW = "The labels were spread for {rounds} rounds, after which more self-training changes little."
-NOT_SUPPORTED = "No rows were added, because learning from them made your own labels harder to predict."
-TOO_FEW_FREE = "No rows were added, because nearly every row already has a label."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,16 +37,18 @@ def fit(task: Task) -> Steps:
     yield run.step(baseline, task.given, 0.6)
     yield run.step(model, task.given, 0.65)
     if not len(run.free):
-        return run.finish(model, baseline, task.given, TOO_FEW_FREE if len(task.unlabeled) else ALL_LABELED)
+        return run.finish(
+            model, baseline, task.given, StopReason.FEW_UNLABELED if len(task.unlabeled) else StopReason.ALL_LABELED
+        )
     growth = Growth(task, run.lessons, model, run.free_rows, run.free)
     for number in range(1, growth.rounds + 1):
         admitted = growth.advance()
         if growth.supported or number == growth.rounds:
             yield run.step(growth.model, growth.known, 0.65 + 0.25 * number / growth.rounds, **vars(admitted))
     if not growth.supported:
-        return run.finish(growth.model, baseline, task.given, NOT_SUPPORTED)
-    ended = GREW.format(rounds=growth.rounds) if (growth.known == UNLABELED).any() else ALL_LABELED
-    return run.finish(growth.model, baseline, growth.known, ended, growth.u)
+        return run.finish(growth.model, baseline, task.given, StopReason.NOT_SUPPORTED)
+    reason = StopReason.ROUNDS_DONE if (growth.known == UNLABELED).any() else StopReason.ALL_LABELED
+    return run.finish(growth.model, baseline, growth.known, reason, growth.u)
 
 
 def find_suspects(task: Task, fit: Fit) -> Suspects:
@@ -84,8 +81,8 @@ class _Run:
         predict = partial(self._predict, model, known)
         return Step(predict, progress, weights=model.weights, held_out=held_out, **admitted)
 
-    def finish(self, model: Model, baseline: Model, known: Ints, ended: str, u: Floats | None = None) -> Fit:
-        task, hidden = self._task, self.lessons.fold != NEVER
+    def finish(self, model: Model, baseline: Model, known: Ints, reason: StopReason, u: Floats | None = None) -> Fit:
+        task, hidden = self._task, self.lessons.fold != NEVER_HIDDEN
         proba = np.empty((len(known), task.n_classes), dtype=np.float32)
         proba[task.labeled] = one_hot(self.lessons.labels, task.n_classes)
         proba[task.unlabeled], classes = model.ballot(task.geometry.points, task.unlabeled)
@@ -97,9 +94,9 @@ class _Run:
         return ScreenedFit(
             labels=labels,
             proba=favoring(proba, labels),
-            predict_proba=model.predict_proba,
+            predict_proba=lambda rows: model.predict_proba(rows.points),
             votes=votes,
-            ended=ended,
+            stop_reason=reason,
             cut_edge=u,
             held_out=held_out if hidden.any() else None,
             suspects=self.suspects,

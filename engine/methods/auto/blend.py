@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import nnls
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
+from ...geometry.algebra import TINY, centered, one_hot
 from ...learners.base import softmax
-from .algebra import TINY, centered, one_hot
 from .lessons import Lessons
 from .members import Member
 

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
+from ...base.problems import Cancel
 from ...geometry import Geometry
+from ...geometry.algebra import TINY, centered, inverse, one_hot
 from ...geometry.neighbors import Index, Neighbors, nearest
-from ...problems import Cancel
-from .algebra import TINY, centered, inverse, one_hot
+from ...geometry.spaces import Rows, Space, spaces_of
 from .lessons import Lessons
 from .ridge import solve
-from .spaces import Rows, Space, spaces_of
 
 NETWORK_NEIGHBORS = 10
 # Rows tied to the network between two looks at Stop.

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...arrays import UNLABELED, Floats, Ints, no_rows
+from ...base.arrays import UNLABELED, Floats, Ints, no_rows
 from ...geometry.neighbors import nearest
+from ...geometry.spaces import Rows
 from ...learners.base import softmax
 from ..contract import Task
 from ..cut_edge import cut_edge_test
@@ -13,7 +14,6 @@ from .blend import evidence, log_likelihood
 from .lessons import Lessons
 from .mixture import SAY, Mixture, trust_in_shares
 from .model import Model
-from .spaces import Rows
 
 ROUNDS = 5
 # Self-training usually helps, so it is dropped only if it makes the hidden labels this much less likely (log).

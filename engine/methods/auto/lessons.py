@@ -4,14 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Ints, Mask
-from ...problems import Cancel
+from ...base.arrays import Ints, Mask
+from ...base.problems import Cancel
+from ...geometry.spaces import Rows
+from ...validation.folds import FOLDS, NEVER_HIDDEN, label_folds, units_per_class
 from ..contract import Task
-from .spaces import Rows
-
-FOLDS = 5
-# The fold of a class's only label, which is never hidden.
-NEVER = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +25,9 @@ class Lessons:
     @classmethod
     def of(cls, task: Task) -> "Lessons":
         labels = task.given[task.labeled]
-        sizes = np.bincount(labels)
-        order = np.random.default_rng(task.settings.seed).permutation(np.flatnonzero(sizes[labels] > 1))
-        order = order[np.argsort(labels[order], kind="stable")]
-        fold = np.full(len(labels), NEVER)
+        units = None if task.units is None else task.units[task.labeled]
         # A fold that took a label from some classes and not from others would tilt its fit against them.
-        fold[order] = np.arange(len(order)) % min(FOLDS, sizes.max())
+        fold = label_folds(labels, min(FOLDS, units_per_class(labels, units).max()), task.settings.seed, units)
         rows = Rows.of(task.geometry.points, task.labeled)
         return cls(rows, labels, fold, np.ones(len(labels), dtype=bool), task.n_classes, task.cancel)
 
@@ -51,4 +45,4 @@ class Lessons:
 
     def judged(self, view: int) -> Mask:
         """The labels whose out-of-fold predictions a view may use to make its choices."""
-        return (self.fold != NEVER) & (self.fold != view)
+        return (self.fold != NEVER_HIDDEN) & (self.fold != view)

@@ -8,16 +8,17 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier
 
-from ...arrays import Floats
+from ...base.arrays import Floats
+from ...geometry.algebra import centered
+from ...geometry.spaces import Rows, plain, spaces_of
 from ...learners import Learner, make_learner
 from ...learners.base import sample_rows
 from ...settings import Settings
+from ...validation.folds import FOLDS
 from ..contract import Task
-from .algebra import centered
 from .graphs import FARTHEST, GraphRidge, GraphVote, Spreading, graphs_of, network_of
-from .lessons import FOLDS, Lessons
+from .lessons import Lessons
 from .ridge import KernelRidge, gaussian, pointed
-from .spaces import Rows, plain, spaces_of
 
 KERNELS, GRAPHS, TREES = "Similarity", "Neighbor graph", "Random trees"
 TREE_COUNT = 100

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import xlogy
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
+from ...geometry.algebra import TINY, one_hot
 from ...learners.base import softmax
-from .algebra import TINY, one_hot
 
 # Together, the given labels weigh at least this much against the unlabeled rows.
 LABEL_WEIGHT = 0.3

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import UNLABELED, Floats, Ints
-from ...events import VOTE
+from ...base.arrays import UNLABELED, Floats, Ints
+from ...geometry.spaces import Rows, Space
 from ...learners.base import softmax
+from ...validation.folds import NEVER_HIDDEN
+from ..contract import VOTE
 from .blend import Blend
-from .lessons import NEVER, Lessons
+from .lessons import Lessons
 from .mixture import Tilt
-from .spaces import Rows, Space
 
 # Rows predicted at once, and the values that they may hold.
 PIECE_ROWS = 16_384
@@ -38,7 +39,7 @@ class Model:
         """Each family's classes for the given rows. A class's only label cannot be predicted without itself."""
         families = self._by_family({index: member.held for index, member in enumerate(self.blend.members)})
         return {
-            name: np.where(lessons.fold == NEVER, UNLABELED, scores.argmax(axis=1))
+            name: np.where(lessons.fold == NEVER_HIDDEN, UNLABELED, scores.argmax(axis=1))
             for name, scores in {**families, VOTE: self.held}.items()
         }
 

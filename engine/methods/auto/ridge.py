@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
+from ...geometry.algebra import TINY, centered, inverse, one_hot
 from ...geometry.distances import Targets, blocks
-from .algebra import TINY, centered, inverse, one_hot
+from ...geometry.spaces import Rows, Space
 from .lessons import Lessons
-from .spaces import Rows, Space
 
 RIDGES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
 # The ridge is chosen on at most this many labels.

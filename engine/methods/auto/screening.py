@@ -6,17 +6,18 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, logit, logsumexp
 
-from ...arrays import UNLABELED, Floats, Ints
+from ...base.arrays import UNLABELED, Floats, Ints
+from ...geometry.algebra import one_hot
 from ...geometry.distances import squared_matrix
+from ...geometry.spaces import Rows, Spaces
 from ...learners.base import softmax
-from ...trust import Suspects
+from ...validation.assessment import Suspects
+from ...validation.folds import NEVER_HIDDEN
 from ..contract import Task
-from .algebra import one_hot
 from .blend import agreement, best_sharpness, evidence
-from .lessons import NEVER, Lessons
+from .lessons import Lessons
 from .members import Member
 from .mixture import class_shapes
-from .spaces import Rows, Spaces
 
 # A wrong label is best found by many judges, so their weights are kept more even than the blend's.
 EAGERNESS = 2
@@ -42,7 +43,7 @@ def screen(task: Task, lessons: Lessons, spaces: Spaces, members: Sequence[Membe
     """A label's score is the chance that it is wrong. It is judged before any row has been labeled from it."""
     score = np.where(task.given == UNLABELED, np.nan, 0.0)
     suggestion = np.full(len(score), UNLABELED)
-    judged = lessons.fold != NEVER
+    judged = lessons.fold != NEVER_HIDDEN
     if judged.any():
         logits = _logits(lessons, spaces, members, free)[judged]
         own = np.arange(len(logits)), lessons.labels[judged]

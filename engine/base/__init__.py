@@ -1,0 +1,1 @@
+"""What every part builds on: array types, refusals, progress, safe writes and limits."""

@@ -1,0 +1,21 @@
+"""Array types and the class code that means "no label"."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+UNLABELED = -1
+
+
+def no_rows() -> Ints:
+    return np.empty(0, dtype=np.intp)
+
+
+def recoded(codes: Ints, new_code: Ints) -> Ints:
+    """Translate class codes through a lookup table; unlabeled stays unlabeled."""
+    return np.append(new_code, UNLABELED).astype(np.int32)[codes]

@@ -1,0 +1,40 @@
+"""Small numeric helpers."""
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.problems import Cancel
+
+# Matrices up to this size are inverted in one call.
+DIRECT = 96
+# Added to a divisor that may be zero.
+TINY = 1e-12
+
+
+def inverse(matrix: Floats, cancel: Cancel) -> Floats:
+    """Invert a positive definite matrix."""
+    root = _inverse_root(matrix, cancel)
+    return root.T @ root
+
+
+def _inverse_root(matrix: Floats, cancel: Cancel) -> Floats:
+    """The inverse Cholesky factor, by halves: matrix products keep float32, free the GIL and allow a stop."""
+    if len(matrix) <= DIRECT:
+        return np.linalg.inv(np.linalg.cholesky(matrix))
+    cancel.check()
+    half = len(matrix) // 2
+    root = np.zeros_like(matrix)
+    first = root[:half, :half] = _inverse_root(matrix[:half, :half], cancel)
+    side = matrix[half:, :half] @ first.T
+    second = root[half:, half:] = _inverse_root(matrix[half:, half:] - side @ side.T, cancel)
+    root[half:, :half] = -second @ (side @ first)
+    return root
+
+
+def one_hot(labels: Ints, n_classes: int) -> Floats:
+    return np.eye(n_classes, dtype=np.float32)[labels]
+
+
+def centered(scores: Floats) -> Floats:
+    """Scores that sum to zero over the classes."""
+    return scores - scores.mean(axis=-1, keepdims=True)

@@ -1,0 +1,32 @@
+"""The prepared rows of one dataset, and a cache for whatever is derived from them."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar
+
+from ..base.arrays import Floats
+
+T = TypeVar("T")
+
+
+class Geometry:
+    """`points` is rows × prepared columns, centered and finite. Only `prepare` makes one.
+
+    `positions`, if any, are where `knn-vote` finds neighbors. `alternatives` hold the same rows without a step of the
+    preparation that only labels can judge, by that step's name.
+    """
+
+    def __init__(
+        self, points: Floats, positions: Floats | None = None, alternatives: Mapping[str, "Geometry"] | None = None
+    ) -> None:
+        self.points, self.positions, self.alternatives = points, positions, dict(alternatives or {})
+        self._cache: dict[Hashable, Any] = {}
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute once. Folds and reruns share the value, so it must not depend on any label, nor be changed."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        return self._cache[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts with an empty cache."""
+        return {**vars(self), "_cache": {}}

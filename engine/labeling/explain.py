@@ -1,0 +1,93 @@
+"""Why a row has its label: the labeled rows nearest to it, and its values beside its class's."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isqrt
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from ..dataset import Dataset
+
+NEAREST = 3
+# This many rows describe a class, or a table, well enough to draw it.
+SAMPLE = 500
+TYPICAL_PERCENTILES = (10, 50, 90)
+# Pixels and spectra have many columns, each much like the next.
+FEWEST_PIXELS, FEWEST_CHANNELS = 64, 30
+PIXEL_LIKENESS, CHANNEL_LIKENESS = 0.4, 0.9
+
+
+def nearest_labeled(points: Floats, labeled: Ints, row: int) -> Ints:
+    others = labeled[labeled != row]
+    offsets = points[others] - points[row]
+    distances = np.einsum("ij,ij->i", offsets, offsets)
+    nearest = np.argpartition(distances, NEAREST)[:NEAREST] if len(others) > NEAREST else np.arange(len(others))
+    return others[nearest[np.argsort(distances[nearest], kind="stable")]]
+
+
+def typical_range(X: Floats, rows: Ints) -> Floats:
+    """Each column's low, middle and high value among `rows`; NaN where none of them has a value."""
+    ordered = np.sort(X[_thinned(rows)], axis=0)
+    known = np.isfinite(ordered).sum(axis=0)
+    places = np.rint(np.outer(TYPICAL_PERCENTILES, np.maximum(known - 1, 0)) / 100).astype(int)
+    return np.take_along_axis(ordered, places, axis=0)
+
+
+def most_unusual(values: Floats, typical: Floats, column_factors: Floats) -> Ints:
+    """The columns, from the one in which `values` lie farthest from the class's middle."""
+    return np.argsort(-np.nan_to_num(np.abs(values - typical[1]) * column_factors, nan=-1), kind="stable")
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """How a row can be drawn. `pixels` holds the X column of each pixel of a picture, or -1 for a constant one.
+
+    `channels` holds a spectrum's wavelengths or the like, if its headers give them.
+    """
+
+    pixels: Ints | None = None
+    is_spectrum: bool = False
+    channels: Floats | None = None
+
+    def picture(self, values: Floats) -> Floats:
+        assert self.pixels is not None
+        return np.nan_to_num(np.append(values, np.fmin.reduce(values))[self.pixels])
+
+
+def portrait_of(dataset: "Dataset", points: Floats) -> Portrait:
+    """Judged from the values alone: in a picture, a pixel resembles the one below it, a whole row of columns on."""
+    if len(set(dataset.feature_columns)) < len(dataset.feature_columns):
+        return Portrait()
+    sample = points[_thinned(np.arange(len(points)))]
+    place = {column: index for index, column in enumerate(dataset.feature_columns)}
+    pixels = np.array([place.get(i, -1) for i, column in enumerate(dataset.columns) if i in place or column.constant])
+    side = isqrt(len(pixels))
+    if len(pixels) >= FEWEST_PIXELS and side * side == len(pixels):
+        grid = np.pad(sample, ((0, 0), (0, 1)))[:, pixels]
+        if _likeness(grid, side) > max(PIXEL_LIKENESS, _likeness(grid, side // 2)):
+            return Portrait(pixels.reshape(side, side))
+    if sample.shape[1] >= FEWEST_CHANNELS and _likeness(sample, 1) > CHANNEL_LIKENESS:
+        return Portrait(is_spectrum=True, channels=_channels(dataset.feature_names))
+    return Portrait()
+
+
+def _channels(names: Sequence[str]) -> Floats | None:
+    """The number in each header, if they all have one and run in one direction."""
+    numbers = [match[0].replace(",", ".") for name in names if (match := re.search(r"-?\d+([.,]\d+)?", name))]
+    channels = np.array(numbers, dtype=float)
+    return channels if len(numbers) == len(names) and abs(np.sign(np.diff(channels)).mean()) == 1 else None
+
+
+def _likeness(centered: Floats, step: int) -> float:
+    """The correlation of columns that lie `step` apart."""
+    left, right = centered[:, :-step], centered[:, step:]
+    return float((left * right).sum() / max(np.linalg.norm(left) * np.linalg.norm(right), 1e-30))
+
+
+def _thinned(rows: Ints) -> Ints:
+    return rows[:: -(-len(rows) // SAMPLE)]

@@ -1,0 +1,51 @@
+"""The review lists: the rows most worth a look."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from ..base.arrays import UNLABELED, Ints
+from ..runs.result import RunResult
+from .edits import Labeling
+from .status import Flag, RowStatus
+
+# Below this, an inferred label is worth a look.
+SURE = 0.9
+
+
+def changed_rows(labeling: Labeling, earlier: RunResult, later: RunResult) -> Ints:
+    """The rows that `later` inferred, and labels differently from `earlier`."""
+    before, after = labeling.current(earlier.labels), labeling.current(later.labels)
+    return np.flatnonzero((later.given == UNLABELED) & (before != after) & (before != UNLABELED) & (after != UNLABELED))
+
+
+class Queue(StrEnum):
+    SUSPECT = "suspect"
+    UNSURE = "unsure"
+    NEXT = "next"
+    UNFAMILIAR = "unfamiliar"
+    TESTED = "tested"
+    CHANGED = "changed"
+
+
+def queues_of(status: RowStatus, result: RunResult | None, starters: Ints, changed: Ints) -> dict[Queue, Ints]:
+    """The rows to look at, most urgent first. Before any run, `starters` are the ones to label."""
+    open_rows = ~status.own
+    found = result.predictions if result else None
+    next_rows = found.next_rows if found else starters
+    nothing = np.zeros(len(open_rows))
+
+    def ranked(rows: Ints, urgency: np.ndarray) -> Ints:
+        return rows[np.argsort(-urgency[rows], kind="stable")]
+
+    def flagged(*flags: Flag) -> Ints:
+        return np.flatnonzero(np.isin(status.flag, flags))
+
+    return {
+        Queue.SUSPECT: ranked(flagged(Flag.SUSPECT), found.suspects.score if found else nothing),
+        Queue.UNSURE: ranked(np.flatnonzero(status.confidence < SURE), -status.confidence),
+        Queue.NEXT: next_rows[open_rows[next_rows]],
+        Queue.UNFAMILIAR: ranked(flagged(Flag.UNFAMILIAR), found.unfamiliarity if found else nothing),
+        Queue.TESTED: ranked(flagged(Flag.RELABELED, Flag.REJECTED), -status.confidence),
+        Queue.CHANGED: ranked(changed[open_rows[changed]], status.confidence),
+    }

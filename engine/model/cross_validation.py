@@ -1,0 +1,88 @@
+"""Cross-validation over the given labels: each fold is the same task with some of its labels hidden."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import UNLABELED, Ints
+from ..methods.contract import VOTE, Fit, Step, Task, start
+from ..validation.assessment import HeldOut
+from ..validation.folds import FEWEST_CHECKED, FOLDS, NEVER_HIDDEN, label_folds
+
+# Past this size a fold is costly, so fewer are run: enough to check ENOUGH_CHECKED rows, or else three larger ones.
+LARGE_TABLE = 5_000
+ENOUGH_CHECKED = 400
+LARGE_TABLE_FOLDS = 3
+
+
+def split(task: Task) -> list[Ints]:
+    """The rows that each fold hides, spread evenly over the classes. A class's only label is never hidden."""
+    labels, units = task.given[task.labeled], None if task.units is None else task.units[task.labeled]
+    fold = label_folds(labels, FOLDS, task.settings.seed, units)
+    checkable = int((fold != NEVER_HIDDEN).sum())
+    if checkable < FEWEST_CHECKED:
+        return []
+    needed = FOLDS if len(task.given) <= LARGE_TABLE else int(np.ceil(FOLDS * ENOUGH_CHECKED / checkable))
+    if len(task.given) > LARGE_TABLE and needed > LARGE_TABLE_FOLDS:
+        fold = label_folds(labels, LARGE_TABLE_FOLDS, task.settings.seed, units)
+    return [task.labeled[fold == number] for number in range(min(needed, fold.max() + 1))]
+
+
+class Fold:
+    """One fold's fit, advanced a round at a time so that its scores can be drawn beside the real run."""
+
+    def __init__(self, task: Task, rows: Ints) -> None:
+        given = task.given.copy()
+        given[rows] = UNLABELED
+        self.rows = rows
+        self._steps = start(replace(task, given=given))
+        self._state: Step | Fit = next(self._steps)
+        self.baseline = self.predictions()[VOTE]
+
+    def advance(self) -> None:
+        if isinstance(self._state, Step):
+            try:
+                self._state = next(self._steps)
+            except StopIteration as end:
+                self._state = end.value
+
+    def finish(self) -> Fit:
+        while isinstance(self._state, Step):
+            self.advance()
+        return self._state
+
+    def predictions(self) -> Mapping[str, Ints]:
+        if isinstance(self._state, Step):
+            return self._state.predict(self.rows)
+        return final_predictions(self._state, self.rows)
+
+
+def final_predictions(fit: Fit, rows: Ints) -> Mapping[str, Ints]:
+    return {name: labels[rows] for name, labels in {**fit.votes, VOTE: fit.labels}.items()}
+
+
+class CrossValidation:
+    """The folds of one task. None is fitted until it is asked for, and none twice."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+
+    @cached_property
+    def hidden(self) -> list[Ints]:
+        return split(self._task)
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return [Fold(self._task, rows) for rows in self.hidden]
+
+    def held_out(self) -> HeldOut | None:
+        """Finish the folds, and gather what each said of the rows hidden from it."""
+        if not self.hidden:
+            return None
+        return HeldOut(
+            rows=np.concatenate(self.hidden),
+            proba=np.concatenate([fold.finish().proba[fold.rows] for fold in self.folds]),
+            baseline=np.concatenate([fold.baseline for fold in self.folds]),
+        )

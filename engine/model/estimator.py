@@ -1,0 +1,182 @@
+"""The engine as a scikit-learn estimator."""
+
+from dataclasses import field, make_dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from ..base.arrays import UNLABELED, Floats, Ints, Mask
+from ..base.problems import Refusal
+from ..dataset import Grouping, Measurements
+from ..prepare.prepared import prepare
+from ..settings import PARAMETERS, Settings
+from .fitted import Answers, FittedModel, Training, fit_model
+from .memory import check_job
+
+DEFAULTS = {("random_state" if name == "seed" else name): item.default for name, item in PARAMETERS.items()}
+DEFAULTS["positions"] = None
+# scikit-learn reads an estimator's parameters from the signature of its constructor.
+_Parameters: Any = make_dataclass(
+    "_Parameters", [(name, Any, field(default=value)) for name, value in DEFAULTS.items()], eq=False, repr=False
+)
+# Missing values are filled in by the scaler.
+_NUMBERS = {"dtype": (np.float64, np.float32), "ensure_all_finite": False}
+
+
+class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
+    """Labels the rows of `X` whose `y` is -1. Build one with `make_labeler`; docs/python.md lists its parameters."""
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, specimens: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        for name in ("transduction_", "_rows", "_model"):
+            self.__dict__.pop(name, None)
+        self._settings = self._checked_settings()
+        table = validate_data(self, X, **_NUMBERS)
+        self.classes_, given = _encode(y, len(table))
+        # Also before the preparation, which is the first to spend memory.
+        check_job(len(table), table.shape[1], len(self.classes_), self._settings)
+        grouping = Grouping(_codes("specimens", specimens, len(table)), _codes("groups", groups, len(table)))
+        self._training = Training(tuple(map(str, self.classes_)), given, grouping)
+        self._position_columns = self._find_positions()
+        # A copy, as what is computed on first use must not see the caller's later changes.
+        self._rows = self._measurements(table.copy())
+        self.transduction_ = self.classes_[self._model.labels]
+        return self
+
+    def predict(self, X: ArrayLike) -> Ints:
+        labels = self._predict(X).labels
+        return self.classes_[labels]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        return _normalized(self._predict(X).proba)
+
+    def unfamiliar(self, X: ArrayLike) -> Mask:
+        """Per row: whether it is unlike anything labeled."""
+        return self._predict(X).unfamiliarity > 1
+
+    @property
+    def label_distributions_(self) -> Floats:
+        """Rows × `classes_`. A row's largest value is its confidence."""
+        return _normalized(self._model.answers.proba)
+
+    @property
+    def suspicion_(self) -> Floats:
+        """Per row: higher is more likely mislabeled. NaN for unlabeled rows."""
+        return self._model.suspects.score
+
+    @property
+    def accuracy_estimate_(self) -> tuple[float, float, float] | None:
+        """(low, value, high): a 95% interval for the accuracy on the unlabeled rows. None if labels are too few."""
+        estimate = self._model.estimate
+        return None if estimate is None else estimate.accuracy
+
+    def suggest(self, count: int) -> Ints:
+        """The indices of the unlabeled rows most worth labeling next, best first."""
+        if not isinstance(count, Integral) or count < 0:
+            raise Refusal(f"count must be a whole number, 0 or more, not {count!r}.")
+        return self._model.suggest(int(count))
+
+    @cached_property
+    def _model(self) -> FittedModel:
+        # `fit` itself comes here, before it counts as done.
+        if "_rows" not in vars(self):
+            check_is_fitted(self)
+        return fit_model(prepare(self._rows, self._settings), self._training, self._settings)
+
+    def _predict(self, X: ArrayLike) -> Answers:
+        check_is_fitted(self)
+        return self._model.predict(self._measurements(validate_data(self, X, reset=False, **_NUMBERS)))
+
+    def _checked_settings(self) -> Settings:
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(PARAMETERS["seed"].high)
+        values = {name: getattr(self, name) for name in PARAMETERS if name != "seed"}
+        return Settings(seed=PARAMETERS["seed"].checked("random_state", seed), **values)
+
+    def _find_positions(self) -> list[int]:
+        names = {name: index for index, name in enumerate(getattr(self, "feature_names_in_", ()))}
+        names.update({index: index for index in range(self.n_features_in_)})
+        wanted = np.atleast_1d(np.array([] if self.positions is None else self.positions, dtype=object))
+        if wanted.ndim > 1 or any(column not in names for column in wanted):
+            raise Refusal(f"positions must list columns of X, by number or by name, not {self.positions!r}.")
+        columns = sorted({names[column] for column in wanted})
+        if len(columns) == self.n_features_in_:
+            raise Refusal("positions lists every column of X. Leave at least one for the classifiers to learn from.")
+        return columns
+
+    def _measurements(self, table: Floats) -> Measurements:
+        columns = self._position_columns
+        return Measurements(np.delete(table, columns, axis=1), table[:, columns]) if columns else Measurements(table)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy holds the rows and the settings, and fits again when first asked."""
+        return {name: value for name, value in super().__getstate__().items() if name != "_model"}
+
+    def __dir__(self) -> list[str]:
+        # A notebook reads every listed attribute to show the estimator, and that must not compute the lazy ones.
+        lazy = {"label_distributions_", "suspicion_", "accuracy_estimate_", "_model"}
+        return [name for name in object.__dir__(self) if name not in lazy and hasattr(self, name)]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "transduction_" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def make_labeler(method: str = "auto", **settings: Any) -> Labeler:
+    """A scikit-learn estimator that runs `method`. A bad name or value raises ValueError."""
+    for name in settings:
+        if name not in DEFAULTS:
+            choices = ["random_state"] if name == "seed" else get_close_matches(name, DEFAULTS) or DEFAULTS
+            raise Refusal(f"Unknown setting {name!r}. Choose from: {', '.join(choices)}.")
+    labeler = Labeler(method=method, **settings)
+    Settings(**{name: getattr(labeler, name) for name in PARAMETERS if name != "seed"})
+    return labeler
+
+
+def _encode(y: ArrayLike, n_rows: int) -> tuple[Ints, Ints]:
+    """The classes in `y`, and each row's index among them, or UNLABELED."""
+    values = column_or_1d(y, warn=True)
+    if values.dtype == object:
+        values = np.array(values.tolist())
+    if values.dtype.kind not in "iubf" or not (np.isfinite(values) & (values == np.floor(values))).all():
+        raise Refusal("y must hold whole numbers, not text or continuous values: a code per class, -1 for unlabeled.")
+    if len(values) != n_rows:
+        raise Refusal(f"X has {n_rows:,} rows and y has {len(values):,}. Give -1 for each unlabeled row.")
+    labeled = values != UNLABELED
+    given = np.full(n_rows, UNLABELED)
+    classes, given[labeled] = np.unique(values[labeled], return_inverse=True)
+    if len(classes) < 2:
+        found = "only one class" if len(classes) else "no labels"
+        raise Refusal(f"y has {found}. Label at least one row in each of two classes; -1 means unlabeled.")
+    return classes, given
+
+
+def _codes(name: str, values: ArrayLike | None, n_rows: int) -> Ints | None:
+    """A code for each distinct value. A row with no value stands alone."""
+    if values is None:
+        return None
+    if np.shape(values) != (n_rows,):
+        raise Refusal(f"{name} must hold one value for each of the {n_rows:,} rows of X.")
+    codes, distinct = pd.factorize(np.asarray(values, dtype=object))
+    codes[codes < 0] = len(distinct) + np.arange((codes < 0).sum())
+    return codes
+
+
+def _normalized(proba: Floats) -> Floats:
+    """As float64 rows that sum to 1, which scikit-learn's metrics check to more digits than float32 has."""
+    proba = proba.astype(np.float64)
+    return proba / proba.sum(axis=1, keepdims=True)

@@ -1,0 +1,41 @@
+"""Everything that a project holds. It is frozen, so a worker can save it while the user edits on."""
+
+from dataclasses import dataclass, field
+
+from ..dataset import Dataset
+from ..labeling.edits import Edit, Labeling
+from ..labeling.status import RowStatus, row_status
+from ..runs.result import RunRequest, RunResult
+from ..settings import Settings
+from ..validation.budget import Budget
+
+EXTENSION = ".fewlabel"
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """`shown` is the number of the run in view, among `history`."""
+
+    dataset: Dataset
+    settings: Settings = field(default_factory=Settings)
+    trial: Budget | None = None
+    edits: tuple[Edit, ...] = ()
+    history: tuple[RunResult, ...] = ()
+    shown: int | None = None
+
+    @property
+    def result(self) -> RunResult | None:
+        return next((result for result in self.history if result.number == self.shown), None)
+
+    def labeling(self) -> Labeling:
+        labeling = Labeling(self.dataset.classes, self.dataset.given, self.edits, self.dataset.row_name)
+        for result in self.history:
+            labeling.reserve(result.request.classes)
+        return labeling
+
+    def status(self) -> RowStatus:
+        return row_status(self.labeling(), self.result)
+
+    def request(self, labeling: Labeling, curves: bool = False) -> RunRequest:
+        features = tuple(self.dataset.feature_names)
+        return RunRequest(self.settings, tuple(labeling.names), labeling.codes, features, self.trial, curves)

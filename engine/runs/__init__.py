@@ -1,0 +1,1 @@
+"""One run, measured round by round, and the result that it leaves."""

@@ -1,0 +1,95 @@
+"""What a run leaves behind, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .. import __version__
+from ..base.arrays import Floats, Ints
+from ..methods.contract import StopReason
+from ..prepare.recipe import Recipe
+from ..settings import Settings
+from ..validation.assessment import Estimate, Interval, Suspects
+from ..validation.budget import Budget
+
+
+@dataclass(frozen=True, eq=False)
+class RunRequest:
+    """What a run is asked to do. `known` holds the user's labels, of which a `trial` hides all but a few."""
+
+    settings: Settings
+    classes: tuple[str, ...]
+    known: Ints
+    features: tuple[str, ...] = ()
+    trial: Budget | None = None
+    curves: bool = True
+
+
+class Basis(StrEnum):
+    """What a run's accuracy was measured against."""
+
+    TOO_FEW = "too-few"
+    TRUE_CLASSES = "true-classes"
+    HIDDEN_LABELS = "hidden-labels"
+
+
+@dataclass(frozen=True)
+class MeasuredOn:
+    basis: Basis = Basis.TOO_FEW
+    rows: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """Round 0 adds nothing, and its vote is the supervised baseline. `accuracy` is empty where it was not measured."""
+
+    number: int
+    rows: Ints
+    labels: Ints
+    relabeled: Ints
+    rejected: Ints
+    accuracy: Mapping[str, Interval]
+    weights: Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """The label of every row, and how far to trust it. Only a run that finished has these.
+
+    `probabilities` is rows × the request's classes, calibrated. Runs from format 1 have none.
+    """
+
+    labels: Ints
+    confidence: Floats
+    votes: Mapping[str, Ints]
+    cut_edge: Floats | None
+    unfamiliarity: Floats
+    suspects: Suspects
+    estimate: Estimate | None
+    next_rows: Ints
+    stop_reason: StopReason
+    probabilities: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class RunResult:
+    """A run so far. `given` holds the labels that it learned from; without `predictions` it is partial."""
+
+    request: RunRequest
+    given: Ints
+    recipe: Recipe
+    measured_on: MeasuredOn
+    rounds: tuple[Round, ...] = ()
+    predictions: Predictions | None = None
+    number: int = 1
+    time: str = ""
+    version: str = __version__
+
+    @property
+    def labels(self) -> Ints:
+        if self.predictions:
+            return self.predictions.labels
+        labels = self.given.copy()
+        for one in self.rounds:
+            labels[one.rows] = one.labels
+        return labels

@@ -1,0 +1,60 @@
+"""What a kind of source must do. Its module stays light to import, and loads its readers only when they are used."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from ..base.problems import Notice, Refusal
+from ..base.progress import Meter
+from ..dataset import Dataset
+from ..import_options import ImportOptions
+from .export_request import TABLE_FORMATS, ExportRequest
+
+D = TypeVar("D", bound=Dataset)
+
+
+class Source(ABC, Generic[D]):
+    """`name` is stored in projects, as `Dataset.source` and `Dataset.kind`. `patterns` fill the Open dialog."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    patterns: ClassVar[tuple[str, ...]]
+
+    @abstractmethod
+    def recognizes(self, paths: Sequence[Path]) -> bool:
+        """Whether these files, or this one folder, are of this kind: judged quickly, by names and first bytes."""
+
+    @abstractmethod
+    def open(self, paths: Sequence[Path], options: ImportOptions, meter: Meter) -> D: ...
+
+    @abstractmethod
+    def open_batch(self, training: D, paths: Sequence[Path], options: ImportOptions, meter: Meter) -> D:
+        """With the features of `training` in their order, and with `classes` that start with its classes."""
+
+    @abstractmethod
+    def to_files(self, dataset: D) -> Mapping[str, bytes]:
+        """The members of a project that hold the dataset whole, with no pickle."""
+
+    @abstractmethod
+    def from_files(self, files: Mapping[str, bytes]) -> D: ...
+
+    def reopen(self, dataset: D, options: ImportOptions, meter: Meter) -> D:
+        """The same data under other options, such as another label column."""
+        raise Refusal(f"To read {dataset.name} another way, open its files again.")
+
+    def suits(self, table: Dataset) -> bool:
+        """Whether a `TableDataset` holds data of this kind, such as a spectrum in each row."""
+        return False
+
+    def adopt(self, table: Dataset, meter: Meter) -> Dataset:
+        """The table as data of this kind. It is called again, and must agree, when a project with that table opens."""
+        raise Refusal(f"A table cannot be read as {self.title.lower()}.")
+
+    def export_formats(self, dataset: D) -> Mapping[str, str]:
+        """The title of each file extension that `export` writes, the usual one first."""
+        return TABLE_FORMATS
+
+    def export(self, dataset: D, request: ExportRequest, path: Path, meter: Meter) -> list[Notice]:
+        """Write a format of this source's own. The table formats are written for every source alike."""
+        raise NotImplementedError

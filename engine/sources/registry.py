@@ -1,0 +1,66 @@
+"""The kinds of source, and the ways in and out of a `Dataset` that hold for them all. Light to import."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..base.problems import Notice, Refusal
+from ..base.progress import Meter
+from ..dataset import TABLE, Dataset
+from ..import_options import ImportOptions
+from .contract import Source
+from .export_request import TABLE_FORMATS, ExportRequest
+from .tables.source import Tables
+
+# The first that recognizes the files reads them. Tables take whatever is left.
+_IN_ORDER: tuple[Source[Any], ...] = (Tables(),)
+SOURCES = {source.name: source for source in _IN_ORDER}
+
+
+def open_source(paths: Sequence[Path], options: ImportOptions, meter: Meter) -> Dataset:
+    """`paths` are a file, several files of one kind, or a folder."""
+    candidates = [SOURCES[options.kind], SOURCES[TABLE]] if options.kind else _IN_ORDER
+    source = next(source for source in candidates if source.recognizes(paths))
+    return with_kind(source.open(paths, options, meter), options.kind, meter)
+
+
+def reopen_source(dataset: Dataset, options: ImportOptions, meter: Meter) -> Dataset:
+    return with_kind(SOURCES[dataset.source].reopen(dataset, options, meter), options.kind, meter)
+
+
+def open_new_batch(training: Dataset, paths: Sequence[Path], options: ImportOptions, meter: Meter) -> Dataset:
+    return with_kind(SOURCES[training.source].open_batch(training, paths, options, meter), training.kind, meter)
+
+
+def restore_dataset(source: str, kind: str, files: Mapping[str, bytes]) -> Dataset:
+    return with_kind(SOURCES[source].from_files(files), kind, Meter())
+
+
+def with_kind(dataset: Dataset, kind: str | None, meter: Meter) -> Dataset:
+    """A table as data of that `kind`; with None, of the kind that it looks like."""
+    if dataset.source != TABLE or dataset.kind != TABLE:
+        return dataset
+    kind = kind or next((source.name for source in _IN_ORDER if source.suits(dataset)), TABLE)
+    return dataset if kind == TABLE else replace(SOURCES[kind].adopt(dataset, meter), kind=kind)
+
+
+def export_formats(dataset: Dataset) -> Mapping[str, str]:
+    return SOURCES[dataset.source].export_formats(dataset)
+
+
+def check_export_format(dataset: Dataset, path: Path) -> None:
+    """Refuse a name that no export could take, so that a caller can ask before a long run."""
+    formats = export_formats(dataset)
+    if path.suffix.lower() not in formats:
+        endings = ", ".join(filter(None, formats))
+        raise Refusal(f"Cannot tell a format from the name {path.name}. End it with one of {endings}.")
+
+
+def export(dataset: Dataset, request: ExportRequest, path: Path, meter: Meter) -> list[Notice]:
+    check_export_format(dataset, path)
+    if path.suffix.lower() in TABLE_FORMATS:
+        from .tables.export import export_dataset
+
+        return export_dataset(dataset, request, path, meter)
+    return SOURCES[dataset.source].export(dataset, request, path, meter)

@@ -1,0 +1,45 @@
+"""A dataset that was read from a table of text, with the decisions that turned its cells into numbers."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from ...dataset import TABLE, Dataset
+from .table import Table
+
+
+@dataclass(frozen=True)
+class Feature:
+    """How a table column becomes numbers: one 0/1 column for each of its `levels`, or, without any, its values.
+
+    `floor` is the value of a cell such as "<LOD".
+    """
+
+    column: int
+    name: str
+    levels: tuple[str, ...] = ()
+    floor: float = 0.0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"{self.name} = {level}" for level in self.levels) or (self.name,)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TableDataset(Dataset):
+    source = TABLE
+
+    table: Table
+    features: tuple[Feature, ...]
+
+    @classmethod
+    def of(cls, table: Table, features: tuple[Feature, ...], **fields: Any) -> Self:
+        """The names follow from the table and the features."""
+        return cls(
+            name=table.name,
+            path=table.path,
+            table=table,
+            features=features,
+            feature_names=tuple(name for feature in features for name in feature.names),
+            feature_columns=tuple(feature.column for feature in features for _ in feature.names),
+            **fields,
+        )

@@ -1,0 +1,157 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import clevercsv
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from ....base.problems import Notice
+from ....base.progress import Meter
+from ....import_options import SEPARATORS
+from ..limits import MAX_BYTES, check_shape
+from ..table import Origin, UnusableTable
+from ..text.cells import Cells, columns_of, matches, texts
+from ..text.numbers import ANY_NUMBER
+from . import aligned
+from .grid import Grid, RawFile, lines_of
+
+# Titles and headers lie within this many lines; the rest of a long file goes to Arrow's reader.
+HEAD_LINES = 300
+BLOCK_CHARACTERS = 2**22
+SNIFFED_LINES, SNIFFED_CHARACTERS = 50, 1_000
+
+csv.field_size_limit(MAX_BYTES)
+
+
+def read(source: RawFile) -> Grid:
+    text = source.text
+    separator = source.options.separator or _sniff(text)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise UnusableTable(f"{separator!r} cannot be a separator. Give one character, or {', '.join(SEPARATORS)}.")
+    if separator != " ":
+        check_shape(1, next(lines_of(text), "").count(separator))
+    notices: list[Notice] = []
+    if separator == " ":
+        columns = columns_of(aligned.records(text), source.meter, source.n_lines)
+    else:
+        regular = _read_regular(text, separator, source.meter)
+        columns = regular or columns_of(_records(text, separator, notices), source.meter, source.n_lines)
+    notices = notices[:1]
+    if _has_row_names(text, separator):
+        names = [texts([""]), *(column[:1] for column in columns[:-1])]
+        columns = [pa.concat_arrays([name, column[1:]]) for name, column in zip(names, columns, strict=True)]
+        notices.append(Notice("row-names", "The header is one cell short, so the first column was taken as row names."))
+    if not source.options.separator and separator != ("\t" if source.suffix == ".tsv" else ",") and len(columns) > 1:
+        name = next(name for name, sign in SEPARATORS.items() if sign == separator)
+        notices.append(Notice("separator", f"Took the {name} as the separator."))
+    origin = Origin("delimited", separator=separator, encoding=source.encoding, notices=tuple(notices))
+    return Grid(columns, origin)
+
+
+def _sniff(text: str) -> str:
+    """A table of one column has no separator to find, and any will do."""
+    lines = (line[:SNIFFED_CHARACTERS].strip("\r\n ") for line in islice(lines_of(text), SNIFFED_LINES))
+    sample = re.sub("[ \0]+", " ", "\n".join(filter(None, lines)))
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(SEPARATORS.values()))
+    return (dialect and dialect.delimiter) or ","
+
+
+def _has_row_names(text: str, separator: str) -> bool:
+    """R's write.table leaves the first column out of the header."""
+    records = aligned.records(text) if separator == " " else _records(text, separator, [])
+    header, *rows = [*islice(records, 30)] or [[]]
+    rows = list(filter(None, rows))
+    if len(header) < 2 or len(rows) < 2 or any(len(row) != len(header) + 1 for row in rows):
+        return False
+    named = not matches(texts(header), ANY_NUMBER).any() and len({row[0] for row in rows}) == len(rows)
+    return (
+        named
+        and any(row[-1].strip() for row in rows)
+        and not any(re.fullmatch(r"-?\d*[.,]\d+", row[0]) for row in rows)
+    )
+
+
+def _records(text: str, separator: str, notices: list[Notice]) -> Iterator[list[str]]:
+    """The rows, of any lengths. A quote that is never closed stays in its cell, and swallows no other row."""
+    start = end = 0
+    padded = _has_padded_quotes(text, separator)
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        end = start
+        for line in lines_of(text, start):
+            end += len(line)
+            yield line
+
+    while start < len(text):
+        try:
+            for record in csv.reader(lines(), delimiter=separator, skipinitialspace=padded, strict=True):
+                yield record
+                start = end
+        except csv.Error:
+            line = next(lines_of(text, start))
+            start += len(line)
+            yield _with_stray_quotes(line.rstrip("\r\n"), separator)
+            notices.append(Notice("stray-quote", f"Kept a stray quote as typed, in the line {line.strip()[:60]}"))
+
+
+def _has_padded_quotes(text: str, separator: str) -> bool:
+    """As in `1, "a, b"`, where the quote only counts if the space is skipped. Otherwise, spaces stay as typed."""
+    start = text[: SNIFFED_LINES * SNIFFED_CHARACTERS]
+    return start.count(f"{separator} ") > 0.9 * start.count(separator) and f'{separator} "' in text
+
+
+def _with_stray_quotes(line: str, separator: str) -> list[str]:
+    mark = re.escape(separator)
+    cells = re.findall(f'(?:"((?:[^"]|"")*)"|([^{mark}]*)){mark}', line + separator)
+    return [bare or quoted.replace('""', '"') for quoted, bare in cells]
+
+
+def _read_regular(text: str, separator: str, meter: Meter) -> list[Cells] | None:
+    """The fast path, for a long file in which each line below the head is one row of the same length."""
+    head = "".join(islice(lines_of(text), HEAD_LINES))
+    if len(head) == len(text) or not separator.isascii() or _has_padded_quotes(text, separator):
+        return None
+    notices: list[Notice] = []
+    blocks = [columns_of(_records(head, separator, notices), meter, HEAD_LINES)]
+    height, width, newline, start = HEAD_LINES, len(blocks[0]), head[-1], len(head)
+    if notices or not width:
+        return None
+    if '"' not in text:
+        check_shape(text.count(newline), width)
+    while start < len(text):
+        meter.at(start / len(text))
+        end = text.find(newline, start + max(BLOCK_CHARACTERS, len(head))) + 1 or len(text)
+        block = _regular_block(text[start:end], separator, width, newline)
+        if block is None:
+            return None
+        height, start = height + len(block[0]), end
+        check_shape(height, width)
+        blocks.append(block)
+    return [pa.concat_arrays(pieces) for pieces in zip(*blocks, strict=True)]
+
+
+def _regular_block(text: str, separator: str, width: int, newline: str) -> list[Cells] | None:
+    # Arrow would drop the quotes of a cell such as `"big" leaf`.
+    mark = re.escape(separator)
+    stray_quote = f'(?:^|[{mark}\r\n])"(?:[^"{mark}]|"")*"[^"{mark}\r\n]'
+    if '"' in text and pc.match_substring_regex(text, stray_quote).as_py():
+        return None
+    content, names = text.encode(), [str(index) for index in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    whole = len(table) == text.count(newline) + (text[-1] != newline) and newline not in columns[-1][-1].as_py()
+    return columns if whole else None

@@ -1,0 +1,205 @@
+"""Workbooks: xlsx, xls and ods."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import islice
+from typing import NamedTuple
+from zipfile import ZipFile
+
+import numpy as np
+import pyarrow.compute as pc
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from ....base.arrays import Ints
+from ....base.problems import Notice, Refusal
+from ....base.progress import Meter
+from ..limits import MAX_CELLS, check_shape, check_size
+from ..table import Origin
+from ..text.cells import Cells, blanks, columns_of, texts
+from ..text.names import class_likeness, find, key, listed, quoted
+from ..text.numbers import ANY_NUMBER
+from ..xlsx import ooxml
+from .grid import Grid, RawFile, refusing_damage
+
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+# A sheet is judged by this many of its rows.
+_GLANCE = 60
+_FILLED_CELL = re.compile(rf'<{ooxml.PREFIX}c\b[^>]*?\sr="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
+_UNCALCULATED = re.compile(r'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_DIMENSION = re.compile(r'dimension ref="[A-Z]+\d+:([A-Z]+\d+)"')
+
+
+class Book:
+    """An open workbook, whose sheets are read on demand."""
+
+    def __init__(self, content: bytes, meter: Meter) -> None:
+        self._loading, self._spelling = meter.part(0, 0.3), meter.part(0.5, 1)
+        self._parts: dict[str, str] = {}
+        self._errors: dict[str, dict[int, dict[int, str]]] = {}
+        self.uncalculated: set[str] = set()
+        if content.startswith(_ZIP):
+            self._archive = ZipFile(BytesIO(content))
+            check_size(sum(entry.file_size for entry in self._archive.infolist()))
+            if not {"[Content_Types].xml", "content.xml"} & set(self._archive.namelist()):
+                raise Refusal("The file is a zip archive, not a table. Unpack it, and open the table in it.")
+            if part := ooxml.workbook_part(self._archive):
+                self._parts = ooxml.sheet_parts(self._archive, part)
+        try:
+            self._book = CalamineWorkbook.from_filelike(BytesIO(content))
+        except PasswordError:
+            raise Refusal("The workbook is protected by a password. Save a copy without one, and open that.") from None
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = tuple(sheet.name for sheet in sheets)
+        self.hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
+        self.format = "xlsx" if self._parts else "workbook"
+
+    def sheet(self, name: str) -> CalamineSheet:
+        if name in self._parts:
+            self._inspect(name)
+        self._loading.check()
+        return self._book.get_sheet_by_name(name)
+
+    def columns(self, sheet: CalamineSheet) -> list[Cells]:
+        """Every cell from A1 on, as text."""
+        if sheet.start is None:
+            return []
+        check_shape(sheet.height, sheet.width)
+        columns = columns_of(rows_of(sheet), self._spelling, sheet.start[0] + sheet.height)
+        height = len(columns[0])
+        columns = [blanks(height)] * sheet.start[1] + columns
+        for index, errors in self._errors.get(sheet.name, {}).items():
+            if index < len(columns):
+                where = np.isin(np.arange(height), list(errors))
+                columns[index] = pc.replace_with_mask(
+                    columns[index], where, texts(list(errors.values())[: where.sum()])
+                )
+        return columns
+
+    def _inspect(self, name: str) -> None:
+        """Check a sheet's extent, which calamine allocates whole, and note what it would read as mere blanks."""
+        errors = self._errors[name] = {}
+        stated_small, width = None, 0
+        for piece in ooxml.pieces(self._archive, self._parts[name], self._loading):
+            if stated_small is None:
+                stated = _DIMENSION.search(piece, 0, 10_000)
+                stated_small = stated is not None and np.prod(np.add(ooxml.place(stated[1]), 1)) <= MAX_CELLS
+            if not stated_small:
+                width = _checked_width(name, piece, width)
+            if "</f>" in piece and _UNCALCULATED.search(piece):
+                self.uncalculated.add(name)
+            for tag, body in ooxml.CELL.findall(piece) if ' t="e"' in piece else ():
+                if ' t="e"' in tag and (at := ooxml.attribute(tag, "r")) and (text := re.search(">(#[^<]*)", body)):
+                    row, column = ooxml.place(at)
+                    errors.setdefault(column, {})[row] = text[1]
+
+
+def _checked_width(name: str, piece: str, width: int) -> int:
+    filled = _FILLED_CELL.findall(piece)
+    width = max([width, *(ooxml.column_index(column) + 1 for column in {column for column, _ in filled})])
+    if filled and int(filled[-1][1]) * width > MAX_CELLS:
+        raise Refusal(
+            f"The sheet {quoted(name)} is too large: it reaches column {ooxml.letters(width - 1)} and row "
+            f"{filled[-1][1]}, past the limit of {MAX_CELLS:,} cells. Split it, or delete stray cells."
+        )
+    return width
+
+
+def recognizes(source: RawFile) -> bool:
+    # Instruments name their text files .xls too.
+    start = source.content[:2000]
+    is_text = start.startswith((b"\xff\xfe", b"\xfe\xff")) or (b"\0" not in start and _has_rows(source.content))
+    return start.startswith((_ZIP, _OLE)) or (source.suffix in _SUFFIXES and not is_text)
+
+
+def _has_rows(content: bytes) -> bool:
+    return bool(re.search(rb"[\r\n].", content))
+
+
+def read(source: RawFile) -> Grid:
+    with refusing_damage("workbook"):
+        book = Book(source.content, source.meter)
+        if source.options.sheet is None:
+            sheet, notices = _likeliest_sheet(book, source.options.label_column)
+        else:
+            sheet, notices = book.sheet(book.names[find(source.options.sheet, book.names, "sheet")]), []
+        columns = book.columns(sheet)
+        notices += _spread_merged(sheet, columns)
+    if sheet.name in book.uncalculated:
+        text = (
+            "Some formulas were never calculated, and read as blanks. Open the workbook in a spreadsheet and save it."
+        )
+        notices.append(Notice("uncalculated", text, warning=True))
+    return Grid(columns, Origin(book.format, sheet.name, book.names, notices=tuple(notices)))
+
+
+def _spread_merged(sheet: CalamineSheet, columns: list[Cells]) -> list[Notice]:
+    """A cell that is merged down a column speaks for every row that it spans."""
+    sources: dict[int, Ints] = {}
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right < len(columns) and top < len(columns[left]):
+            if left not in sources:
+                sources[left] = np.arange(len(columns[left]))
+            sources[left][top : bottom + 1] = top
+    for index, rows in sources.items():
+        columns[index] = columns[index].take(rows)
+    text = f"Gave the value of each merged cell to all its rows, in column {', '.join(map(ooxml.letters, sources))}."
+    return [Notice("merged-cells", text)] if sources else []
+
+
+def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:
+    """From row 1, but only from the first column that holds anything."""
+    for row in sheet.iter_rows() if sheet.start else ():
+        yield [repr(value).removesuffix(".0") if type(value) is float else _text(value) for value in row]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(value)
+
+
+def _likeliest_sheet(book: Book, label_column: str | None) -> tuple[CalamineSheet, list[Notice]]:
+    merits: dict[str, _Merit] = {}
+    best = None
+    for name in book.names:
+        sheet = book.sheet(name)
+        merits[name] = _merit(sheet, label_column, name in book.hidden)
+        if best is None or merits[name] > merits[best.name]:
+            best = sheet
+    if best is None:
+        raise Refusal("The workbook is empty: it has no sheet of cells. Check that this is the right file.")
+    others = [name for name, merit in merits.items() if name != best.name and merit.size]
+    if not others:
+        return best, []
+    own = merits[best.name]
+    smallest_rival = own.size / 3 if own.label_name else 0
+    unsure = any(merits[name][:-1] == own[:-1] and merits[name].size >= smallest_rival for name in others)
+    text = f"Read the sheet {quoted(best.name)}, and not {listed(others)}."
+    return best, [Notice("sheet-unsure" if unsure else "sheet", text, warning=unsure)]
+
+
+class _Merit(NamedTuple):
+    """What speaks for a sheet, the weightiest first. A legend may name the label column too, but holds no numbers."""
+
+    is_table: bool
+    has_labels_and_numbers: bool
+    label_name: int
+    size: int
+
+
+def _merit(sheet: CalamineSheet, label_column: str | None, hidden: bool) -> _Merit:
+    rows = [row for row in islice(rows_of(sheet), (sheet.start or (0, 0))[0] + _GLANCE) if any(row)]
+    cells = {text for row in rows[:20] if sum(map(bool, row)) > 1 for text in row if text}
+    if label_column:
+        named = 2 * any(key(text) == key(label_column) for text in cells)
+    else:
+        named = max((min(2, class_likeness(text)) for text in cells if not text[-1].isdigit()), default=0)
+    is_table = sheet.height > 2 and sheet.width > 1
+    numbers = sum(bool(re.fullmatch(ANY_NUMBER, text)) for text in cells)
+    return _Merit(is_table and not hidden, named > 1 and numbers >= 5, named * is_table, sheet.height * sheet.width)

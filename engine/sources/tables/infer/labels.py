@@ -1,0 +1,164 @@
+"""Find the label column, tell its unlabeled rows, and code its classes."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....base.arrays import UNLABELED, Ints
+from ....base.limits import MAX_CLASSES
+from ....base.problems import Notice, Refusal, counted
+from ..text import names, spelling
+from ..text.cells import matches
+from ..text.names import listed, quoted
+from .profile import FEW_VALUES, Profile
+from .roles import is_date
+
+_NO_LABEL = r"(?i:\?*|unlabell?ed|<null>|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!))"
+# Each of these may be a class, or may stand for no label. "None" is never guessed to: it is too common a finding.
+_MARKER = r"(?i:n/?a|n\.a\.|nan|null|unknown|-|-1(?:[.,]0+)?)"
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    codes: Ints
+    classes: tuple[str, ...]
+    marker: str = ""
+    notices: tuple[Notice, ...] = ()
+
+
+def guess_label_column(profiles: Sequence[Profile], taken: Collection[int]) -> tuple[int | None, bool]:
+    """The likeliest label column, and whether the choice is a close call."""
+    own = [
+        index for index, one in enumerate(profiles) if not (names.is_exported(one.name) or names.says_notes(one.name))
+    ]
+    scores = {index: _score(profiles[index], index == own[0], index == own[-1]) for index in own if index not in taken}
+    best, *others = [*sorted(scores, key=lambda index: (-scores[index], -index)), None]
+    if best is None or scores[best] <= 0:
+        return None, False
+    runner_up = 0.0 if others[0] is None else scores[others[0]]
+    evident = names.class_likeness(profiles[best].name) or _is_sparse(profiles[best])
+    return best, not evident or scores[best] - runner_up < 1
+
+
+def _score(profile: Profile, first: bool, last: bool) -> float:
+    """A telling name counts most, then being blank in most rows, then being text, or at the table's edge."""
+    named = (0, 2, 4, 7)[names.class_likeness(profile.name)]
+    if named == 7:
+        # A "label" may also be what is written on the tube.
+        return 1 if _hardly_repeats(profile.counts) else named + (len(profile.counts) > 0) + _is_sparse(profile)
+    if profile.is_numeric and not (named or _has_gaps(profile) or (profile.is_whole and (first or last))):
+        return 0
+    counts = profile.tally.counts[~matches(profile.tally.values, f"{_NO_LABEL}|{_MARKER}")]
+    distinct, filled = len(counts), counts.sum()
+    if names.says_truth(profile.name) or is_date(profile):
+        return 0
+    if distinct > MAX_CLASSES or distinct > max(filled / 2, FEW_VALUES if named or _is_sparse(profile) else 3):
+        return 0
+    if profile.is_numeric and not profile.is_whole and distinct > filled / 2:
+        return 0
+    if len(profile.counts) < 2:
+        return named
+    sparse = 3 * _is_sparse(profile) * (1 if distinct < filled else 0.7)
+    return named + sparse + 1.5 * last + 0.25 * first + 0.5 * (not profile.is_numeric)
+
+
+def _hardly_repeats(counts: Ints) -> bool:
+    return bool(len(counts) > max(3 * FEW_VALUES, 0.7 * counts.sum()))
+
+
+def _has_gaps(profile: Profile) -> bool:
+    return len(profile.known) < 0.7 * len(profile.cells)
+
+
+def _is_sparse(profile: Profile) -> bool:
+    """Whether many rows have no label, while some do."""
+    unlabeled = profile.tally.counts[matches(profile.tally.values, f"{_NO_LABEL}|{_MARKER}")].sum()
+    return bool(0.3 * len(profile.cells) <= unlabeled < len(profile.cells))
+
+
+def read_labels(profile: Profile, marker: str | None, *, known: Sequence[str] = (), svmlight: bool = False) -> Labels:
+    """Code a column's classes. Those in `known` come first, and keep their codes."""
+    if len(profile.tally.values) > 2 * MAX_CLASSES:
+        raise _too_many_classes(profile)
+    every = profile.tally.as_dict()
+    counts = {text: count for text, count in every.items() if not re.fullmatch(_NO_LABEL, text)}
+    notices: list[Notice] = []
+    if marker is None:
+        candidates = [text for text in counts if re.fullmatch(_MARKER, text) and text not in known]
+        if svmlight and {spelling.likeness(text).lstrip("+") for text in counts} == {"-1", "0", "1"}:
+            candidates = [text for text in counts if spelling.likeness(text) == "0"]
+        marker = _guess_marker(counts, candidates, len(known)) if len(counts) == len(every) else ""
+        notices += _kept_as_class(counts, [text for text in candidates if text != marker])
+    marked = [text for text in counts if marker and spelling.likeness(text) == spelling.likeness(marker)]
+    if marked:
+        rows = counted(sum(counts.pop(text) for text in marked), "row")
+        notices.append(Notice("marker", f"Took {quoted(marker)} in {quoted(profile.name)} to mean unlabeled ({rows})."))
+
+    matched = spelling.match(counts, known)
+    meant = {text: text for text in counts} | spelling.slips(counts)
+    meant = {text: matched.get(text) or matched.get(usual, usual) for text, usual in meant.items()}
+    classes = (*known, *spelling.natural_order(set(meant.values()) - set(known)))
+    if len(classes) > MAX_CLASSES:
+        raise _too_many_classes(profile)
+    code_of = {name: code for code, name in enumerate(classes)}
+    codes = np.array([code_of[meant[text]] if text in meant else UNLABELED for text in every], dtype=np.intp)
+    notices += _spelling_notices(profile, meant, classes) + _measurement_warning(profile, counts)
+    return Labels(codes[profile.tally.codes], classes, marker, tuple(notices))
+
+
+def _guess_marker(counts: Mapping[str, int], candidates: Sequence[str], known_classes: int) -> str:
+    """A dominant candidate that leaves two classes or more."""
+    if not candidates:
+        return ""
+    marker = max(candidates, key=counts.__getitem__)
+    others = [count for text, count in counts.items() if spelling.likeness(text) != spelling.likeness(marker)]
+    dominant = counts[marker] >= min(sum(others), 2 * max(others, default=0))
+    return marker if dominant and max(len(others), known_classes) >= 2 else ""
+
+
+def _kept_as_class(counts: Mapping[str, int], candidates: Sequence[str]) -> list[Notice]:
+    cure = "If it means that a row has no label, set it as the unlabeled marker."
+    return [
+        Notice("marker-kept", f"Took {quoted(text)} to be a class ({counted(counts[text], 'row')}). {cure}")
+        for text in candidates
+    ]
+
+
+def _spelling_notices(profile: Profile, meant: Mapping[str, str], classes: Sequence[str]) -> list[Notice]:
+    notices = []
+    merged = [f"{quoted(text)} as {quoted(usual)}" for text, usual in meant.items() if text != usual]
+    if merged:
+        more = f" and {len(merged) - 6} more" if len(merged) > 6 else ""
+        notices.append(Notice("class-merged", f"Read the class {', '.join(merged[:6])}{more}."))
+    spaced = {text for text in profile.cells.unique().to_pylist() if text not in meant and text.strip() in meant}
+    if spaced:
+        text = f"Ignored stray spaces around the class {listed(sorted({text.strip() for text in spaced}))}."
+        notices.append(Notice("class-spaces", text))
+    for group in spelling.alike(classes):
+        if not spelling.is_genotype(group[0]):
+            text = f"{listed(group)} are spelled almost alike, and stay apart. If they are one class, merge them."
+            notices.append(Notice("class-case", text, warning=True))
+    return notices
+
+
+def _measurement_warning(profile: Profile, counts: Mapping[str, int]) -> list[Notice]:
+    if profile.is_numeric:
+        varied = len(counts) > (max(FEW_VALUES, sum(counts.values()) / 2) if profile.is_whole else FEW_VALUES / 2)
+    else:
+        varied = _hardly_repeats(np.array(list(counts.values())))
+    if not varied:
+        return []
+    text = (
+        f"The label column {quoted(profile.name)} looks like {'a measurement' if profile.is_numeric else 'an ID'}: it "
+        f"holds {len(counts):,} different values, and each becomes a class. Check that it is the right column."
+    )
+    return [Notice("label-measurement", text, warning=True)]
+
+
+def _too_many_classes(profile: Profile) -> Refusal:
+    return Refusal(
+        f"{quoted(profile.name)} holds {len(profile.counts):,} different values, so it looks like a measurement or "
+        f"an ID; the limit is {MAX_CLASSES:,} classes. Choose the column that holds the classes."
+    )

@@ -1,0 +1,92 @@
+"""The facts about one column that the guesses rest on, each worked out on first use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ....base.arrays import Floats, Ints
+from ..table import Table
+from ..text.cells import Cells, matches
+from ..text.numbers import Numbers, read_numbers
+
+SAMPLE_SIZE = 500
+INVISIBLE = " \u200b\ufeff\0"
+# Up to this many different numbers, a column may be a list of grades rather than a measurement.
+FEW_VALUES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A column's distinct texts without stray spaces, each row's index into them, and their counts."""
+
+    values: Cells
+    codes: Ints
+    counts: Ints
+
+    @classmethod
+    def of(cls, cells: Cells) -> "Tally":
+        typed = cells.dictionary_encode()
+        tidy = pc.utf8_trim_whitespace(pc.utf8_trim(typed.dictionary, INVISIBLE)).dictionary_encode()
+        codes = tidy.indices.to_numpy()[typed.indices.to_numpy()]
+        return cls(tidy.dictionary, codes, np.bincount(codes, minlength=len(tidy.dictionary)))
+
+    def as_dict(self) -> dict[str, int]:
+        return dict(zip(self.values.to_pylist(), self.counts.tolist(), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    name: str
+    cells: Cells
+    decimal: str
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return read_numbers(self.cells, self.decimal)
+
+    @property
+    def known(self) -> Floats:
+        values = self.numbers.values
+        return values[~np.isnan(values)]
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.of(self.cells)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How often each distinct text occurs, blanks and "?" aside."""
+        return self.tally.counts[~matches(self.tally.values, r"\??|<null>")]
+
+    @cached_property
+    def _sample(self) -> tuple[Cells, Ints]:
+        """The distinct cells from all over the column that are not blank, and how often each was met."""
+        spread = pc.utf8_trim_whitespace(self.cells[:: max(1, len(self.cells) // SAMPLE_SIZE)])
+        values, counts = pc.value_counts(spread.filter(pc.not_equal(spread, ""))).flatten()
+        return values, counts.to_numpy()
+
+    def share_matching(self, pattern: str) -> float:
+        values, counts = self._sample
+        return float(counts[matches(values, pattern)].sum() / max(1, counts.sum()))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """A few words do not spoil a column of numbers, but "3+" beside 0, 1 and 2 makes it a category."""
+        count, words = len(self.known), len(self.numbers.words)
+        if not count or not words:
+            return count > 0
+        share = words / (words + count)
+        if len(np.unique(self.known)) > FEW_VALUES:
+            return share <= 0.5
+        return share <= 0.05 or (words <= 2 and share <= 0.25)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        known = self.known
+        return self.is_numeric and bool((known == np.rint(known)).all())
+
+
+def profiles_of(table: Table) -> list[Profile]:
+    return [Profile(name, cells, table.origin.decimal) for name, cells in zip(table.names, table.columns, strict=True)]

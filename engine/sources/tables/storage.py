@@ -1,0 +1,131 @@
+"""A dataset as the members of a project file. The decisions are stored, so no guess is ever made twice."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...base.arrays import UNLABELED
+from ...base.problems import Notice, Refusal
+from ...base.progress import Meter
+from ...dataset import Column
+from ...import_options import ImportOptions, Role
+from .dataset import Feature, TableDataset
+from .infer.assemble import with_role
+from .infer.features import build_matrix, build_positions
+from .infer.profile import profiles_of
+from .limits import check_shape
+from .table import FORMATS_KEPT_WHOLE, Origin, Table
+
+DECISIONS, CELLS, ROWS, SOURCE = "dataset.json", "cells.parquet", "rows.parquet", "source.bin"
+_NOT_JSON = ("content", "sheet_rows")
+
+
+def dataset_to_files(dataset: TableDataset) -> dict[str, bytes]:
+    table, origin = dataset.table, dataset.table.origin
+    facts = {field.name: getattr(origin, field.name) for field in fields(origin) if field.name not in _NOT_JSON}
+    decisions = {
+        "name": table.name,
+        "path": table.path and str(table.path),
+        "headers": table.headers,
+        "origin": facts | {"declared": list(origin.declared.items()), "notices": list(map(asdict, origin.notices))},
+        "options": asdict(dataset.options) | {"roles": list(dataset.options.roles.items())},
+        "columns": list(map(asdict, dataset.columns)),
+        "features": list(map(asdict, dataset.features)),
+        "classes": dataset.classes,
+        "notices": list(map(asdict, dataset.notices)),
+    }
+    rows = {"given": dataset.given, "truth": dataset.truth, "sheet_row": origin.sheet_rows}
+    files = {
+        DECISIONS: json.dumps(decisions).encode(),
+        # One long column, since Parquet is slow with thousands of short ones.
+        CELLS: _parquet({"cell": pa.chunked_array(table.columns)}),
+        ROWS: _parquet({name: values for name, values in rows.items() if values is not None}),
+    }
+    return files if origin.content is None else files | {SOURCE: origin.content}
+
+
+def dataset_from_files(files: Mapping[str, bytes]) -> TableDataset:
+    try:
+        return _dataset(json.loads(files[DECISIONS]), files)
+    except (LookupError, TypeError, ValueError, AttributeError, OSError, pa.ArrowException) as error:
+        raise Refusal("The table in this project is damaged. Open a backup of it, or the original table.") from error
+
+
+def _parquet(columns: Mapping[str, Any]) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.table(columns), sink, compression="zstd", write_page_checksum=True)
+    return sink.getvalue().to_pybytes()
+
+
+def _read_parquet(content: bytes) -> pa.Table:
+    file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+    check_shape(1, 1, cells=file.metadata.num_rows)
+    return file.read(use_threads=False)
+
+
+def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> TableDataset:
+    stored = _read_parquet(files[ROWS])
+    rows = {name: stored[name].cast(pa.int64()).to_numpy().astype(np.intp) for name in stored.column_names}
+    table = _table(decisions, files, rows)
+    classes = _texts(decisions["classes"])
+    columns = tuple(Column(str(one["name"]), Role(one["role"]), str(one["reason"])) for one in decisions["columns"])
+    features = tuple(
+        Feature(int(one["column"]), str(one["name"]), _texts(one["levels"]), float(one["floor"]))
+        for one in decisions["features"]
+    )
+    if not features or len(columns) != len(table.headers):
+        raise ValueError("the columns do not fit the table")
+    for codes in (rows["given"], rows.get("truth", rows["given"])):
+        if codes.min() < UNLABELED or codes.max() >= len(classes):
+            raise ValueError("a class code names no class")
+    options = decisions["options"] | {"roles": {column: Role(role) for column, role in decisions["options"]["roles"]}}
+    profiles = profiles_of(table)
+    return TableDataset.of(
+        table=table,
+        options=ImportOptions(**options),
+        columns=columns,
+        features=features,
+        X=build_matrix(features, profiles, Meter()),
+        given=rows["given"],
+        classes=classes,
+        truth=rows.get("truth"),
+        positions=build_positions(with_role(Role.POSITION, profiles, columns)),
+        notices=_notices(decisions["notices"]),
+        doubtful=False,
+    )
+
+
+def _table(decisions: Mapping[str, Any], files: Mapping[str, bytes], rows: Mapping[str, np.ndarray]) -> Table:
+    headers, height = _texts(decisions["headers"]), len(rows["given"])
+    cells = _read_parquet(files[CELLS])["cell"]
+    if len(cells) != height * len(headers) or cells.type != pa.string() or cells.null_count:
+        raise ValueError("the cells do not fill the table")
+    columns = tuple(pa.concat_arrays(cells.slice(start, height).chunks) for start in range(0, len(cells), height))
+    facts = decisions["origin"]
+    origin = Origin(
+        **facts
+        | {
+            "sheets": _texts(facts["sheets"]),
+            "declared": {int(column): Role(role) for column, role in facts["declared"]},
+            "notices": _notices(facts["notices"]),
+            "content": files[SOURCE] if facts["format"] in FORMATS_KEPT_WHOLE else files.get(SOURCE),
+            "sheet_rows": rows.get("sheet_row"),
+        }
+    )
+    return Table(str(decisions["name"]), decisions["path"] and Path(decisions["path"]), headers, columns, origin)
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+        raise TypeError("a list of texts is expected")
+    return tuple(values)
+
+
+def _notices(stored: Any) -> tuple[Notice, ...]:
+    return tuple(Notice(str(one["code"]), str(one["text"]), bool(one["warning"])) for one in stored)

@@ -1,0 +1,1 @@
+"""Cells as people type them: names, numbers, spellings and formulas."""

@@ -1,0 +1,150 @@
+"""Write a workbook: into a copy of the source workbook where that can be done, and otherwise a new one."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+
+from ....base.problems import Notice
+from ....base.progress import Meter
+from ....labeling.status import EXPORT_COLUMNS
+from ..formats.workbook import Book
+from ..output import Output
+from ..text.cells import Cells, joined_text, row_blocks, texts
+from ..text.names import quoted
+from ..xlsx import copying, ooxml
+from ..xlsx.markup import ADDED_WIDTH, HIGHLIGHT_FILL, cells_xml, check_fits, is_huge, numbers_among, rows_xml
+
+_MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+_OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_PACKAGE = "http://schemas.openxmlformats.org/package/2006"
+_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+
+# Style n shows n decimals, so that 10.50 is a number and still looks as typed. The highlighted ones follow.
+_HIGHLIGHTED = 21
+_HEADER = 2 * _HIGHLIGHTED
+_FIRST_OWN_FORMAT = 164
+
+
+def write(output: Output, path: Path) -> list[Notice]:
+    # Level 1 packs three times faster than the default, into a file a fifth larger.
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        if copying.is_possible(output):
+            copying.write(output, archive)
+            return []
+        return _write_new(output, archive)
+
+
+def _write_new(output: Output, archive: ZipFile) -> list[Notice]:
+    origin = output.table.origin
+    check_fits(len(output.columns[0]) + 1, len(output.columns))
+    from_workbook = origin.format in ("xlsx", "workbook")
+    own = origin.sheet if from_workbook and origin.sheet else "Labeled"
+    sheets = {own: _table_sheet(output)}
+    if from_workbook and origin.content and output.rows is None:
+        quiet = Meter(cancel=output.meter.cancel)
+        book = Book(origin.content, quiet)
+        sheets = {name: sheets.get(name) or _other_sheet(book, name, quiet) for name in book.names}
+    for name, text in _package(list(sheets), list(sheets).index(own)).items():
+        archive.writestr(name, _DECLARATION + text)
+    for number, pieces in enumerate(sheets.values(), 1):
+        with archive.open(f"xl/worksheets/sheet{number}.xml", "w", force_zip64=is_huge(output)) as part:
+            part.write(f'{_DECLARATION}<worksheet xmlns="{_MAIN}">'.encode())
+            part.writelines(piece.encode() for piece in pieces)
+            part.write(b"</worksheet>")
+    if not from_workbook:
+        return []
+    if output.rows is not None:
+        return [Notice("new-workbook", f"The new workbook holds only the chosen rows of the sheet {quoted(own)}.")]
+    text = "The new workbook has every sheet's values, but no formatting or formulas. To keep those, start from an xlsx"
+    return [Notice("new-workbook", f"{text} sheet that has a header row and a row for each sample.", warning=True)]
+
+
+def _table_sheet(output: Output) -> Iterator[str]:
+    width, flagged = len(output.columns), output.flagged
+    span = f"A1:{ooxml.letters(width - 1)}{len(flagged) + 1}"
+    yield f'<dimension ref="{span}"/><sheetViews><sheetView workbookViewId="0">'
+    yield '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>'
+    for number, header in enumerate(output.headers, 1):
+        characters = ADDED_WIDTH if header in EXPORT_COLUMNS else min(40, max(12, len(header) + 4))
+        yield f'<col min="{number}" max="{number}" width="{characters}" customWidth="1"/>'
+    yield "</cols><sheetData>"
+    headers, first = texts(output.headers), np.arange(1)
+    header_cells = cells_xml(
+        headers, headers, np.zeros(width, bool), np.full(width, _HEADER), first, list(range(width))
+    )
+    yield joined_text(rows_xml(header_cells, first))
+    for start, cells in row_blocks(output.columns, output.meter):
+        highlighted = np.repeat(flagged[start : start + len(cells) // width], width)
+        yield _block(cells, start + 1, width, output.table.origin.decimal, _HIGHLIGHTED * highlighted)
+    yield f'</sheetData><autoFilter ref="{span}"/>'
+
+
+def _other_sheet(book: Book, name: str, meter: Meter) -> Iterator[str]:
+    columns = book.columns(book.sheet(name))
+    yield "<sheetData>"
+    for start, cells in row_blocks(columns, meter) if columns else ():
+        yield _block(cells, start, len(columns), ".", 0)
+    yield "</sheetData>"
+
+
+def _block(cells: Cells, first_row: int, width: int, decimal: str, base_style: np.ndarray | int) -> str:
+    rows = first_row + np.arange(len(cells) // width)
+    numbers, numeric, decimals = numbers_among(cells, decimal)
+    elements = cells_xml(cells, numbers, numeric, base_style + decimals, rows, list(range(width)))
+    return joined_text(rows_xml(elements, rows))
+
+
+def _package(sheets: Sequence[str], active: int) -> dict[str, str]:
+    """Every part but the sheets themselves."""
+    parts = {f"worksheets/sheet{number}.xml": "worksheet" for number in range(1, len(sheets) + 1)}
+    parts["styles.xml"] = "styles"
+    types = "".join(
+        f'<Override PartName="/xl/{name}" ContentType="{_TYPE}.{kind}+xml"/>'
+        for name, kind in {"workbook.xml": "sheet.main", **parts}.items()
+    )
+    listing = "".join(
+        f'<sheet name={quoteattr(name[:31])} sheetId="{number}" r:id="rId{number}"/>'
+        for number, name in enumerate(sheets, 1)
+    )
+    return {
+        "[Content_Types].xml": f'<Types xmlns="{_PACKAGE}/content-types">'
+        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+        f'<Default Extension="xml" ContentType="application/xml"/>{types}</Types>',
+        "_rels/.rels": _relationships({"xl/workbook.xml": "officeDocument"}),
+        "xl/_rels/workbook.xml.rels": _relationships(parts),
+        "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_OFFICE}">'
+        f'<bookViews><workbookView activeTab="{active}"/></bookViews><sheets>{listing}</sheets></workbook>',
+        "xl/styles.xml": _styles(),
+    }
+
+
+def _relationships(parts: dict[str, str]) -> str:
+    links = "".join(
+        f'<Relationship Id="rId{number}" Type="{_OFFICE}/{kind}" Target="{name}"/>'
+        for number, (name, kind) in enumerate(parts.items(), 1)
+    )
+    return f'<Relationships xmlns="{_PACKAGE}/relationships">{links}</Relationships>'
+
+
+def _styles() -> str:
+    formats = {_FIRST_OWN_FORMAT + decimals: "0." + "0" * decimals for decimals in range(1, _HIGHLIGHTED)}
+    codes = "".join(f'<numFmt numFmtId="{number}" formatCode="{code}"/>' for number, code in formats.items())
+    looks = [*((number, 0, fill) for fill in (0, 2) for number in (0, *formats)), (0, 1, 0)]
+    styles = "".join(
+        f'<xf numFmtId="{number}" fontId="{font}" fillId="{fill}" borderId="0" xfId="0" '
+        'applyNumberFormat="1" applyFont="1" applyFill="1"/>'
+        for number, font, fill in looks
+    )
+    font = '<sz val="11"/><name val="Calibri"/></font>'
+    return (
+        f'<styleSheet xmlns="{_MAIN}"><numFmts>{codes}</numFmts><fonts><font>{font}<font><b/>{font}</fonts>'
+        '<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>'
+        f"{HIGHLIGHT_FILL}</fills><borders><border><left/><right/><top/><bottom/><diagonal/></border></borders>"
+        '<cellStyleXfs><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>'
+        f'<cellXfs>{styles}</cellXfs><cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>'
+        "</styleSheet>"
+    )

@@ -1,0 +1,53 @@
+"""What checking a fit against hidden labels found, as plain data."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..base.arrays import Floats, Ints, Mask
+
+
+class Interval(NamedTuple):
+    """A share and its 95% interval, 0 to 1."""
+
+    low: float
+    value: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Predictions for given rows, each made without that row's label: the method's, and the supervised baseline's."""
+
+    rows: Ints
+    proba: Floats
+    baseline: Ints
+
+
+class Helped(StrEnum):
+    """Whether the unlabeled rows beat the supervised baseline, by a paired comparison on the same rows."""
+
+    YES = "yes"
+    UNCLEAR = "unclear"
+    HURT = "hurt"
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The accuracy on the unlabeled rows, and the checked rows behind it, from which per-class figures follow."""
+
+    accuracy: Interval
+    baseline: float
+    helped: Helped
+    rows: Ints
+    actual: Ints
+    predicted: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """Per row: a score (NaN without a label), the likeliest other class, and whether the evidence merits a flag."""
+
+    score: Floats
+    suggestion: Ints
+    flagged: Mask

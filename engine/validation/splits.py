@@ -1,0 +1,30 @@
+"""Which rows a run trains on, whose labels it sees, and which rows score it. No method has a say in this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Ints, no_rows
+from .budget import Budget
+from .folds import deal
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """`train` and `test` index the table; `given` has a label or UNLABELED per training row. `seed` is the fit's."""
+
+    train: Ints
+    given: Ints
+    test: Ints
+    seed: int
+
+
+def draw_split(truth: Ints, budget: Budget, folds: int, repeat: int, fold: int, seed: int) -> Split:
+    train, test = np.arange(len(truth)), no_rows()
+    if folds > 1:
+        shuffled = np.argsort(np.random.default_rng([seed, 0, repeat]).random(len(truth)))
+        in_test = deal(truth, folds, shuffled) == fold
+        train, test = np.flatnonzero(~in_test), np.flatnonzero(in_test)
+    rng = np.random.default_rng([seed, 1, repeat, fold])
+    fit_seed = int(rng.integers(2**31))
+    return Split(train, budget.hide(truth[train], rng), test, fit_seed)

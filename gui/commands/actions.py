@@ -1,0 +1,126 @@
+"""Every command of the window: its text, its keys, its menu and when it is enabled."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+
+from ...engine.base.arrays import UNLABELED
+from .. import editing, preferences
+from ..session import Session
+from ..widgets.theme import THEMES
+from .exporting import VERBATIM
+
+CURVES = "run/curves"
+Standard = QKeySequence.StandardKey
+
+
+class Actions(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._session = session
+        self.open = self._action("&Open…", Standard.Open)
+        self.paste = self._action("&Paste Cells as a New Table", Standard.Paste)
+        self.import_options = self._action("&Import Options and Columns…", "Ctrl+I")
+        self.save = self._action("&Save Project", Standard.Save)
+        self.save_as = self._action("Save Project &As…", "Ctrl+Shift+S")
+        self.export = self._action("&Export…", "Ctrl+E")
+        self.export_filtered = self._action("Export &Filtered Rows…", "Ctrl+Shift+E")
+        self.verbatim = self._switch("Export Formula-like Text &Unchanged", VERBATIM, default=False)
+        self.report = self._action("Save Run Re&port…")
+        self.batch = self._action("Label a New &Batch…", "Ctrl+B")
+        self.quit = self._action("&Quit", "Ctrl+Q")
+
+        self.undo = session.undo_stack.createUndoAction(self, "&Undo")
+        self.undo.setShortcuts(Standard.Undo)
+        self.redo = session.undo_stack.createRedoAction(self, "&Redo")
+        self.redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+        self.copy = self._action("&Copy Rows", Standard.Copy)
+        self.search = self._action("&Find", Standard.Find)
+        self.accept = self._action("&Accept the Suggestion", "Return", "Enter")
+        self.confirm = self._action("This &Label Is Right", "Space")
+        self.clear = self._action("Cl&ear the Label", "Delete", "Backspace")
+        self.label = {digit: self._action("Label", digit) for digit in editing.DIGITS}
+        self.add_class = self._action("&Add a Class…")
+        self.rename_class = self._action("&Rename a Class…")
+        self.merge_classes = self._action("&Merge Classes…")
+
+        self.run = self._action("&Run", "F5", "Ctrl+R")
+        self.stop = self._action("&Stop", "Escape")
+        self.spot_check = self._action("Spot &Check…")
+        self.curves = self._switch("Draw &Live Accuracy Curves", CURVES, default=True)
+        self.show_label = self._action("&Label", "Ctrl+1")
+        self.show_compare = self._action("&Compare Methods", "Ctrl+2")
+        self.themes = QActionGroup(self)
+        for theme in THEMES:
+            action = self.themes.addAction(f"{theme.capitalize()} Theme")
+            action.setData(theme)
+            action.setCheckable(True)
+            action.setChecked(theme == preferences.theme())
+        self.help = self._action("&Help", "F1")
+        self.about = self._action("&About Fewlabel")
+
+        self.recent_menu, self.sample_menu = QMenu("Open &Recent", window), QMenu("Open Sa&mple", window)
+        self.class_menu = QMenu("Classe&s", window)
+        self.class_menu.addActions([self.add_class, self.rename_class, self.merge_classes])
+
+    def fill(self, bar: QMenuBar) -> None:
+        opening = [self.open, self.recent_menu.menuAction(), self.sample_menu.menuAction(), self.import_options]
+        exporting = [self.export, self.export_filtered, self.verbatim, self.report]
+        labeling = [self.accept, self.confirm, self.clear, self.class_menu.menuAction()]
+        menus = {
+            "&File": [opening, [self.save, self.save_as], exporting, [self.batch], [self.quit]],
+            "&Edit": [[self.undo, self.redo], [self.copy, self.paste, self.search], labeling],
+            "&Run": [[self.run, self.stop], [self.spot_check], [self.curves]],
+            "&View": [[self.show_label, self.show_compare], self.themes.actions()],
+            "&Help": [[self.help, self.about]],
+        }
+        for title, groups in menus.items():
+            menu = bar.addMenu(title)
+            for group in groups:
+                menu.addSeparator()
+                menu.addActions(group)
+
+    def give_labeling_keys(self, widgets: Iterable[QWidget]) -> None:
+        """Plain keys label only where rows are shown, so that they still type and press everywhere else."""
+        keyed = [self.accept, self.confirm, self.clear, *self.label.values()]
+        for action in keyed:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        for widget in widgets:
+            widget.addActions(keyed)
+
+    def enable(self, busy: bool, filtered: bool, in_view: bool) -> None:
+        session = self._session
+        status, selection, classes = session.status, session.selection, len(session.labeling.listed)
+        keys = editing.class_keys(session.labeling).values()
+        idle = session.is_open and not busy
+        finished = idle and session.result is not None and session.result.predictions is not None
+        for actions, enabled in (
+            ((self.search, self.add_class), session.is_open),
+            ((self.run, self.import_options, self.save, self.save_as, self.export), idle),
+            ((self.stop,), busy),
+            ((self.export_filtered,), idle and filtered),
+            ((self.report, self.batch), finished),
+            ((self.spot_check,), finished and status.inferred.any()),
+            ((self.copy,), len(selection)),
+            # A digit that is no class's key starts a class name instead.
+            *(((action,), len(selection) and digit in keys) for digit, action in self.label.items()),
+            ((self.accept,), (editing.suggestions(status, selection) != UNLABELED).any()),
+            ((self.confirm,), len(editing.confirmable(session))),
+            ((self.clear,), len(editing.clearable(session))),
+            ((self.rename_class,), classes),
+            ((self.merge_classes,), classes > 1),
+        ):
+            for action in actions:
+                action.setEnabled(bool(enabled) and in_view)
+
+    def _action(self, text: str, *keys: str | QKeySequence.StandardKey) -> QAction:
+        action = QAction(text, self)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        return action
+
+    def _switch(self, text: str, preference: str, default: bool) -> QAction:
+        action = QAction(text, self, checkable=True, checked=preferences.is_on(preference, default))
+        action.toggled.connect(lambda on: preferences.switch(preference, on))
+        return action

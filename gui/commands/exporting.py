@@ -1,0 +1,85 @@
+"""Give results back: the table, copied rows and the run report."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from ...engine.base.arrays import Ints
+from ...engine.base.files import replacing, same_file
+from ...engine.base.problems import Cancel, Notice, counted
+from ...engine.base.progress import Meter
+from ...engine.reporting.run_report import run_report
+from ...engine.sources import registry
+from ...engine.sources.export_request import ExportRequest
+from .. import preferences
+from ..background.activity import Activity
+from ..background.jobs import Job, Report
+from ..plots.figure import Figure
+from ..plots.saving import picture_bytes
+from ..session import Session
+from ..widgets.file_dialogs import ask_save_path, confirm_replace
+from .documents import beside_source
+
+VERBATIM = "export/verbatim"
+REPORT_FIGURE_MILLIMETERS = 125
+
+
+def export(window: QWidget, session: Session, activity: Activity, rows: Ints | None = None) -> None:
+    """All rows, or only `rows`."""
+    dataset = session.dataset
+    formats = registry.export_formats(dataset)
+    filters = ";;".join(f"{title} (*{extension})" for extension, title in formats.items())
+    path = ask_save_path(window, "Export", beside_source(dataset, f"-labeled{next(iter(formats))}"), filters)
+    if path is None:
+        return
+    is_source = dataset.path is not None and same_file(path, dataset.path)
+    if is_source and not confirm_replace(window, f"{path.name} is the table that you opened."):
+        return
+    request = ExportRequest(session.status, rows, preferences.is_on(VERBATIM, False))
+    stale = " It holds the run from before your latest changes." if session.stale_because and session.history else ""
+
+    def work(cancel: Cancel, report: Report) -> list[Notice]:
+        return registry.export(dataset, request, path, Meter(f"Writing {path.name}", cancel, report))
+
+    def done(notices: list[Notice]) -> None:
+        count = counted(dataset.n_rows if rows is None else len(rows), "row")
+        session.tell(" ".join([f"Exported {count} to {path.name}.{stale}", *(notice.text for notice in notices)]))
+
+    activity.start(f"Writing {path.name}", work, done, writing=True)
+
+
+def copy_rows(session: Session) -> None:
+    dataset, status, rows = session.dataset, session.status, session.selection
+
+    def work(*_: object) -> str:
+        from ...engine.sources.tables.export import copy_text, text_table
+
+        return copy_text(text_table(dataset), status, rows)
+
+    def done(text: str) -> None:
+        QApplication.clipboard().setText(text)
+        session.tell(f"Copied {counted(len(rows), 'row')}, ready to paste into a spreadsheet.")
+
+    job = Job(session, work).start()
+    job.finished.connect(done)
+    job.failed.connect(lambda problem: session.tell(problem, warning=True))
+
+
+def save_report(window: QWidget, session: Session, activity: Activity, figures: Sequence[Figure]) -> None:
+    suggested = beside_source(session.dataset, "-report.html")
+    path = ask_save_path(window, "Save report", suggested, "Web page (*.html)")
+    if path is None:
+        return
+    project, stale = session.project, session.stale_because
+    pictures = {
+        figure.title.text(): picture_bytes(figure, ".png", REPORT_FIGURE_MILLIMETERS)
+        for figure in figures
+        if not figure.is_empty
+    }
+
+    def work(*_: object) -> None:
+        page = run_report(project, pictures, stale)
+        with replacing(path) as temporary:
+            temporary.write_text(page, encoding="utf-8")
+
+    activity.start(f"Writing {path.name}", work, lambda _: session.tell(f"Saved {path.name}."), writing=True)

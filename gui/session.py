@@ -1,0 +1,241 @@
+"""What the window shows, with no widgets: the open project, the run in view and the one selection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from ..engine.base.arrays import UNLABELED, Ints, no_rows
+from ..engine.base.problems import Notice
+from ..engine.geometry import Geometry
+from ..engine.labeling.edits import Edit, Labeling
+from ..engine.labeling.queues import Queue, changed_rows, queues_of
+from ..engine.labeling.status import row_status
+from ..engine.prepare.prepared import Prepared
+from ..engine.project.project import Project
+from ..engine.runs.result import RunResult
+from ..engine.settings import Settings
+from ..engine.validation.budget import Budget
+
+if TYPE_CHECKING:
+    from ..engine.dataset import Dataset
+
+# Each kept run holds several numbers per row.
+KEPT_RUNS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A project made ready by a worker. `starters` are the rows to label first; `home` is its file, if it has one."""
+
+    project: Project
+    prepared: Prepared
+    starters: Ints = field(default_factory=no_rows)
+    home: Path | None = None
+    is_sample: bool = False
+
+
+class Session(QObject):
+    opened = Signal()
+    changed = Signal()  # the outcome, and all that follows from it
+    settings_changed = Signal()
+    selected = Signal()
+    queue_changed = Signal()
+    geometry_changed = Signal()
+    told = Signal(object)  # a Notice, or None to withdraw the last
+
+    def __init__(self, settings: Settings, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.settings = settings
+        self.trial: Budget | None = None
+        self.undo_stack = QUndoStack(self)
+        self.queue = Queue.SUSPECT
+        self.selection: Ints = no_rows()
+        self.history: tuple[RunResult, ...] = ()
+        self.live: RunResult | None = None
+        self._source: Opened | None = None
+        self._shown: int | None = None
+        self._saved: Project | None = None
+        self.home: Path | None = None
+        self._start_labeling(Labeling((), no_rows()))
+        self._derive()
+
+    @property
+    def is_open(self) -> bool:
+        return self._source is not None
+
+    @property
+    def source(self) -> Opened:
+        assert self._source is not None
+        return self._source
+
+    @property
+    def dataset(self) -> "Dataset":
+        return self.source.project.dataset
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.source.prepared.geometry
+
+    @property
+    def result(self) -> RunResult | None:
+        return self.live or next((result for result in self.history if result.number == self._shown), None)
+
+    @property
+    def project(self) -> Project:
+        return Project(self.dataset, self.settings, self.trial, tuple(self.labeling.edits), self.history, self._shown)
+
+    @property
+    def fully_labeled(self) -> bool:
+        return self.is_open and bool((self.dataset.given != UNLABELED).all())
+
+    @property
+    def has_two_classes(self) -> bool:
+        """A run needs labels of at least two."""
+        return len(np.setdiff1d(self.labeling.codes, [UNLABELED])) > 1
+
+    @property
+    def unsaved(self) -> bool:
+        """Edits, runs or column roles that no project file holds. Runs on a sample are not worth a question."""
+        if self._saved is None:
+            return False
+        now, saved = self.project, self._saved
+        new_runs = now.history != saved.history and not self.source.is_sample
+        return now.edits != saved.edits or new_runs or (self.home is not None and now.dataset is not saved.dataset)
+
+    @property
+    def stale_because(self) -> str:
+        """What has changed since the run in view, if anything."""
+        if self.result is None or self.live:
+            return ""
+        request, labeling = self.result.request, self.labeling
+        changes = {
+            "labels": not np.array_equal(request.known, labeling.codes),
+            "columns": request.features != tuple(self.dataset.feature_names),
+            "settings": request.trial != self.trial
+            or any(getattr(request.settings, name) != getattr(self.settings, name) for name in self.settings.acting()),
+        }
+        return " and ".join(name for name, changed in changes.items() if changed)
+
+    @property
+    def up_to_date(self) -> bool:
+        return self.result is not None and self.result.predictions is not None and not self.stale_because
+
+    def open(self, source: Opened) -> None:
+        project = source.project
+        self._source, self._saved, self.home = source, project, source.home
+        self.settings, self.trial = project.settings, project.trial
+        self.history, self._shown, self.live = project.history, project.shown, None
+        self._start_labeling(replace(project, edits=()).labeling())
+        self._replaying = True
+        for edit in project.edits:
+            self.edit([edit])
+        self._replaying = False
+        self._derive()
+        self.opened.emit()
+        self.settings_changed.emit()
+        self.changed.emit()
+        self.start_review()
+
+    def reopen(self, source: Opened) -> None:
+        """The same work on a table read anew: it is as saved, or as unsaved, as it was."""
+        saved = self._saved
+        self.open(source)
+        self._saved = saved
+        self.changed.emit()
+
+    def mark_saved(self, project: Project, home: Path | None) -> None:
+        self._saved, self.home = project, home
+        self.changed.emit()
+
+    def set_settings(self, settings: Settings, trial: Budget | None) -> None:
+        if (settings, trial) != (self.settings, self.trial):
+            self.settings, self.trial = settings, trial
+            self.settings_changed.emit()
+
+    def set_prepared(self, prepared: Prepared) -> None:
+        self._source = replace(self.source, prepared=prepared)
+        self.geometry_changed.emit()
+
+    def show_live(self, result: RunResult | None) -> None:
+        self.live = result
+        self.refresh()
+
+    def keep(self, result: RunResult) -> None:
+        self._shown = self.history[-1].number + 1 if self.history else 1
+        self.history = (*self.history, replace(result, number=self._shown))[-KEPT_RUNS:]
+        self.show_live(None)
+
+    def restore(self, result: RunResult) -> None:
+        self._shown = result.number
+        self.set_settings(result.request.settings, result.request.trial)
+        self.refresh()
+
+    def edit(self, edits: Sequence[Edit]) -> None:
+        """Apply `edits` as one step of the undo history."""
+        self.undo_stack.push(_EditCommand(self, edits))
+
+    def select(self, rows: Ints | Sequence[int]) -> None:
+        self.selection = np.asarray(rows, dtype=np.intp)
+        self.selected.emit()
+
+    def show_queue(self, queue: Queue, place: int = 0) -> None:
+        self.queue = queue
+        self.queue_changed.emit()
+        rows = self.queues[queue]
+        self.select(rows[min(place, len(rows) - 1) :][:1])
+
+    def start_review(self) -> None:
+        """Go to the first row that most needs a look."""
+        order = (Queue.SUSPECT, Queue.CHANGED, Queue.UNSURE, Queue.NEXT, Queue.UNFAMILIAR)
+        self.show_queue(next((queue for queue in order if len(self.queues[queue])), Queue.SUSPECT))
+
+    def tell(self, text: str, *, warning: bool = False) -> None:
+        self.told.emit(Notice("window", text, warning) if text else None)
+
+    def refresh(self) -> None:
+        if not self._replaying:
+            self._derive()
+            self.changed.emit()
+
+    def _start_labeling(self, labeling: Labeling) -> None:
+        self.undo_stack.clear()
+        self.labeling = labeling
+        self.selection = no_rows()
+        self._replaying = False
+
+    def _derive(self) -> None:
+        result = self.result
+        self.status = row_status(self.labeling, result)
+        self.earlier = None
+        changed = no_rows()
+        if result and result.predictions:
+            self.earlier = next(
+                (one for one in self.history[::-1] if one.number < result.number and one.predictions), None
+            )
+            changed = changed_rows(self.labeling, self.earlier, result) if self.earlier else changed
+        self.queues = queues_of(self.status, result, self.source.starters if self.is_open else no_rows(), changed)
+
+
+class _EditCommand(QUndoCommand):
+    def __init__(self, session: Session, edits: Sequence[Edit]) -> None:
+        # Menus read & as a mnemonic.
+        text = session.labeling.describe(edits[0]).replace("&", "&&") if len(edits) == 1 else "Accept suggestions"
+        super().__init__(text)
+        self._session, self._edits = session, edits
+
+    def redo(self) -> None:
+        for edit in self._edits:
+            self._session.labeling.apply(edit)
+        self._session.refresh()
+
+    def undo(self) -> None:
+        for _ in self._edits:
+            self._session.labeling.undo()
+        self._session.refresh()
+        if len(self._edits[0].rows):
+            self._session.select(np.concatenate([edit.rows for edit in self._edits]))

@@ -1,0 +1,1 @@
+"""The rows as a table, sharing the one selection."""

@@ -1,0 +1,167 @@
+"""The results table: Fewlabel's columns, then the user's cells as typed, filtered and sorted by arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from ...engine.base.arrays import UNLABELED, Floats, Mask, no_rows
+from ...engine.labeling.status import Flag, LabelSource, RowStatus
+from ...engine.reporting.verdict import confidence_percent
+from ..background.jobs import Job
+from ..session import Session
+from ..widgets.layout import class_icon
+from ..widgets.theme import plain_tip
+
+Index = QModelIndex | QPersistentModelIndex
+ItemRole = Qt.ItemDataRole
+
+OWN_COLUMNS = ("Label", "Source", "Confidence", "Flag", "Suggestion", "Round")
+LABEL, SOURCE, CONFIDENCE, FLAG, SUGGESTION, ROUND = range(len(OWN_COLUMNS))
+SUSPECT_TINT = QColor(220, 60, 50, 45)
+LONGEST_SHOWN = 300
+
+
+@dataclass(frozen=True)
+class Filter:
+    """None lets every row through. `confidence` is a half-open range."""
+
+    label: int | None = None
+    source: LabelSource | None = None
+    flags: tuple[Flag, ...] | None = None
+    confidence: tuple[float, float] | None = None
+
+    def passes(self, status: RowStatus) -> Mask:
+        passing = np.ones(len(status.label), dtype=bool)
+        if self.label is not None:
+            passing &= status.label == self.label
+        if self.source is not None:
+            passing &= status.source == self.source
+        if self.flags is not None:
+            passing &= np.isin(status.flag, self.flags)
+        if self.confidence is not None:
+            passing &= (status.confidence >= self.confidence[0]) & (status.confidence < self.confidence[1])
+        return passing
+
+
+class TableModel(QAbstractTableModel):
+    """Searching and sorting the user's cells take a while on large tables, so jobs do both."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._jobs: dict[str, Job] = {}
+        self._start_over()
+        session.opened.connect(self._open)
+        session.changed.connect(self._arrange)
+
+    def set_filter(self, row_filter: Filter) -> None:
+        self._filter = row_filter
+        self._arrange()
+
+    def find(self, text: str) -> None:
+        table = self._session.dataset.table
+        self._compute("_found", lambda: table.rows_containing(text) if text else None)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._sorted_by, self._descending = column, order == Qt.SortOrder.DescendingOrder
+        if column >= len(OWN_COLUMNS):
+            table = self._session.dataset.table
+            self._compute("_cell_key", lambda: table.sort_key(column - len(OWN_COLUMNS)))
+        elif self._session.is_open:
+            self._arrange()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self._headers)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
+        if role == ItemRole.DisplayRole:
+            if orientation == Qt.Orientation.Horizontal:
+                return self._headers[section]
+            return self._session.dataset.row_name(int(self.rows[section]))[:24]
+        if role == ItemRole.ToolTipRole and orientation == Qt.Orientation.Horizontal and section >= len(OWN_COLUMNS):
+            column = self._session.dataset.columns[section - len(OWN_COLUMNS)]
+            return plain_tip(f"{column.name}\n{column.role}{': ' if column.reason else ''}{column.reason}")
+        return None
+
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
+        if role == ItemRole.DisplayRole:
+            return self._text(int(self.rows[index.row()]), index.column())[:LONGEST_SHOWN]
+        status = self._session.status
+        if role == ItemRole.BackgroundRole and status.flag[self.rows[index.row()]] == Flag.SUSPECT:
+            return SUSPECT_TINT
+        if role == ItemRole.DecorationRole and index.column() == LABEL:
+            code = status.label[self.rows[index.row()]]
+            return None if code == UNLABELED else class_icon(code)
+        if role == ItemRole.ToolTipRole:
+            return plain_tip(index.data())
+        return None
+
+    def _text(self, row: int, column: int) -> str:
+        status = self._session.status
+        if column >= len(OWN_COLUMNS):
+            return self._session.dataset.table.cell(row, column - len(OWN_COLUMNS))
+        if column in (LABEL, SUGGESTION):
+            code = (status.label if column == LABEL else status.suggestion)[row]
+            return "" if code == UNLABELED else status.classes[code]
+        if column == CONFIDENCE:
+            return confidence_percent(status.confidence[row]) if status.confidence[row] >= 0 else ""
+        if column == ROUND:
+            return str(status.round[row] or "")
+        return LabelSource(status.source[row]).word if column == SOURCE else Flag(status.flag[row]).word
+
+    def _start_over(self) -> None:
+        self.rows = no_rows()
+        self._headers: tuple[str, ...] = ()
+        self._filter = Filter()
+        self._found: Mask | None = None
+        self._cell_key: Floats | None = None
+        self._sorted_by, self._descending = -1, False
+
+    def _open(self) -> None:
+        for job in self._jobs.values():
+            if job.running:
+                job.stop()
+        self.beginResetModel()
+        self._start_over()
+        self._headers = (*OWN_COLUMNS, *self._session.dataset.table.names)
+        self.rows = np.arange(self._session.dataset.n_rows)
+        self.endResetModel()
+
+    def _compute(self, attribute: str, work: Any) -> None:
+        if attribute in self._jobs and self._jobs[attribute].running:
+            self._jobs[attribute].stop()
+
+        def done(value: object) -> None:
+            setattr(self, attribute, value)
+            self._arrange()
+
+        self._jobs[attribute] = job = Job(self, lambda *_: work()).start()
+        job.finished.connect(done)
+        job.failed.connect(lambda problem: self._session.tell(problem, warning=True))
+
+    def _arrange(self) -> None:
+        passing = self._filter.passes(self._session.status)
+        rows = np.flatnonzero(passing if self._found is None else passing & self._found)
+        if (key := self._sort_key()) is not None:
+            rows = rows[np.argsort(-key[rows] if self._descending else key[rows], kind="stable")]
+        if not np.array_equal(rows, self.rows):
+            self.beginResetModel()
+            self.rows = rows
+            self.endResetModel()
+
+    def _sort_key(self) -> Floats | None:
+        """Blank cells are NaN, which sorts last in both directions."""
+        status, column = self._session.status, self._sorted_by
+        if column in (LABEL, SUGGESTION):
+            ranks = np.append(np.argsort(np.argsort([name.casefold() for name in status.classes])), np.nan)
+            return ranks[status.label if column == LABEL else status.suggestion]
+        if column in (SOURCE, FLAG, ROUND):
+            values = {SOURCE: status.source, FLAG: status.flag, ROUND: status.round}[column]
+            return np.where(values == 0, np.nan, values)
+        return status.confidence if column == CONFIDENCE else None if column < 0 else self._cell_key

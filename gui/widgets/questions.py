@@ -1,0 +1,39 @@
+"""Small modal questions. Their text stays text."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QWidget
+
+from .qt import make
+
+Button = QMessageBox.StandardButton
+
+
+def ask(parent: QWidget, question: str, buttons: Button = Button.Ok, default: Button = Button.Ok) -> Button:
+    box = QMessageBox(QMessageBox.Icon.Warning, "Fewlabel", question, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(default)
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def show_once(dialog: QDialog, *, modal: bool) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setModal(modal)
+    dialog.show()
+
+
+def ask_fields(parent: QWidget, title: str, fields: dict[str, QWidget], first: QWidget | None = None) -> bool:
+    dialog = make(QDialog, parent, windowTitle=title, minimumWidth=340)
+    form = QFormLayout(dialog)
+    for label, field in fields.items():
+        form.addRow(label, field)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    form.addRow(buttons)
+    if first:
+        first.setFocus()
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return bool(accepted)

@@ -1,0 +1,97 @@
+"""Auto's closed forms, against refitting by brute force."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from fewlabel.engine.base.problems import Cancel
+from fewlabel.engine.geometry import spaces
+from fewlabel.engine.geometry.algebra import inverse
+from fewlabel.engine.methods.auto import ridge
+from fewlabel.engine.methods.auto.blend import Blend
+from fewlabel.engine.methods.auto.lessons import Lessons
+from fewlabel.engine.methods.auto.members import Member, classifier_member, own_members
+from fewlabel.engine.methods.auto.mixture import trust_in_shares
+from fewlabel.engine.methods.contract import Task
+from fewlabel.engine.settings import Settings
+from fewlabel.engine.validation.folds import NEVER_HIDDEN
+
+from plain import geometry_of
+
+RIDGE = 0.3
+
+
+@pytest.fixture
+def task(clumps, monkeypatch):
+    # The ridge is chosen once on all the labels, so it is held still while they are changed.
+    monkeypatch.setattr(ridge, "RIDGES", np.array([RIDGE]))
+    X, _, given = clumps(labels=8, spread=3)
+    return Task(geometry_of(X), given, 3, Settings())
+
+
+def test_the_inverse_by_halves_is_the_inverse():
+    root = np.random.default_rng(0).normal(size=(301, 400))
+    assert np.allclose(inverse(root @ root.T, Cancel()), np.linalg.inv(root @ root.T))
+
+
+@pytest.mark.parametrize("ignored", [[], [2, 11]])
+def test_one_inverse_equals_a_refit_per_fold_and_per_row(task, ignored):
+    rows = np.arange(len(task.labeled))
+    lessons = replace(Lessons.of(task), trusted=~np.isin(rows, ignored))
+    points = lessons.rows.points.astype(float)
+    kernel = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / 4)
+    solution = ridge.solve(kernel, lessons, rows)
+    system, targets = kernel / (1 - kernel.mean()) + 1, np.eye(3)[lessons.labels] - 1 / 3
+
+    def refit(taught):
+        fitted = np.linalg.solve(system[taught][:, taught] + RIDGE * np.eye(taught.sum()), targets[taught])
+        return system[:, taught] @ fitted
+
+    for view in lessons.views:
+        scores, hidden = refit(lessons.taught(view)), lessons.fold == view
+        assert np.allclose(kernel @ solution.weights[:, view] + solution.offsets[view], scores, atol=1e-4)
+        assert np.allclose(solution.held[hidden], scores[hidden], atol=1e-4)
+    assert np.allclose(solution.alone, [refit(lessons.trusted & (rows != row))[row] for row in rows], atol=1e-4)
+
+
+@pytest.mark.parametrize("sample_rows", [2000, 100])
+def test_no_member_sees_the_label_that_it_predicts(task, monkeypatch, sample_rows):
+    monkeypatch.setattr(spaces, "SAMPLE_ROWS", sample_rows)
+    lessons = Lessons.of(task)
+    hidden = lessons.fold == 0
+    changed = replace(lessons, labels=np.where(hidden, (lessons.labels + 1) % 3, lessons.labels))
+
+    def members(lessons):
+        checked = [classifier_member(name, lessons, task.settings) for name in task.settings.classifiers]
+        return own_members(task, lessons) + checked
+
+    for before, after in zip(members(lessons), members(changed), strict=True):
+        assert np.allclose(before.held[hidden], after.held[hidden], atol=1e-4)
+        assert not np.allclose(before.held[~hidden], after.held[~hidden], atol=1e-2)
+
+
+def test_the_weight_goes_to_the_member_that_predicts_and_a_fold_has_no_say_in_its_own(task):
+    lessons, rng = Lessons.of(task), np.random.default_rng(0)
+    noise = rng.normal(0, 0.3, (3, len(lessons.labels), 3))
+    noise[1] += np.eye(3)[lessons.labels]
+    members = [Member("any", held - held.mean(axis=1, keepdims=True), scores=None) for held in noise]
+    blend, hidden = Blend(members, lessons), lessons.fold == 0
+    assert (blend.weights[:, 1] > 0.9).all()
+    changed = Blend(members, replace(lessons, labels=np.where(hidden, (lessons.labels + 1) % 3, lessons.labels)))
+    assert np.array_equal(changed.held[hidden], blend.held[hidden])
+    assert not np.array_equal(changed.held[~hidden], blend.held[~hidden])
+
+
+def test_every_fold_leaves_every_class_a_label():
+    given = np.repeat([0, 1, 2, 3], [1, 2, 3, 17])
+    lessons = Lessons.of(Task(geometry_of(np.arange(23.0)[:, None]), given, 4, Settings()))
+    assert np.array_equal(lessons.fold == NEVER_HIDDEN, given == 0)
+    assert all(set(given[lessons.taught(view)]) == {0, 1, 2, 3} for view in lessons.views)
+
+
+@pytest.mark.parametrize(
+    ("labels", "predicted", "trust"), [((10, 10), (900, 100), 1), ((10, 10), (505, 495), 0), ((17, 3), (600, 400), 0)]
+)
+def test_class_shares_are_estimated_only_for_even_labels_of_uneven_classes(labels, predicted, trust):
+    assert trust_in_shares(np.repeat([0, 1], labels), np.repeat(np.eye(2), predicted, axis=0)) == trust

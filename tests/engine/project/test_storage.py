@@ -1,0 +1,132 @@
+import json
+import zipfile
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fewlabel.engine.base.problems import Cancel, Refusal
+from fewlabel.engine.labeling.edits import Edit, EditKind
+from fewlabel.engine.labeling.status import Flag, LabelSource, row_status
+from fewlabel.engine.project import storage
+from fewlabel.engine.project.apply import label_batch, model_of
+from fewlabel.engine.project.project import Project
+from fewlabel.engine.project.storage import load_project, save_project
+from fewlabel.engine.reporting.run_report import run_report
+from fewlabel.engine.runs.run import run
+from fewlabel.engine.settings import Settings
+from fewlabel.engine.sources.tables.batch import open_batch
+from fewlabel.engine.sources.tables.opening import open_dataset
+
+from plain import prepared_of
+
+VERSION_1 = Path(__file__).parents[2] / "stored" / "version-1.fewlabel"
+
+
+@pytest.fixture
+def project(clumps, write_table):
+    X, _, given = clumps(rows=60)
+    path = write_table(X, given, names=("ash", "<b>birch</b>", "cedar"))
+    project = Project(open_dataset(path), Settings(method="combined", k=4))
+    result = run(prepared_of(project.dataset.X), project.request(project.labeling(), curves=True))
+    path.unlink()
+    edits = (Edit(EditKind.LABEL, np.array([40, 41]), 3, "élm"), Edit(EditKind.CONFIRM, np.array([0])))
+    return replace(project, edits=edits, history=(result,), shown=1)
+
+
+def plain(value):
+    if is_dataclass(value):
+        return {item.name: plain(getattr(value, item.name)) for item in fields(value) if item.name != "curves"}
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [plain(item) for item in value]
+    return np.nan_to_num(value, nan=-9).tolist() if isinstance(value, np.ndarray) else value
+
+
+def test_a_project_opens_whole_without_its_source(project, tmp_path):
+    save_project(project, tmp_path / "p.fewlabel")
+    opened = load_project(tmp_path / "p.fewlabel")
+    for part in ("settings", "edits", "history", "shown"):
+        assert plain(getattr(opened, part)) == plain(getattr(project, part))
+    assert np.array_equal(opened.dataset.X, project.dataset.X)
+    assert opened.dataset.table.cell(59, 0) == "S0059"
+
+
+def test_a_version_1_project_opens_whole():
+    project = load_project(VERSION_1)
+    labeling = project.labeling()
+    status = row_status(labeling, project.result)
+    assert (project.settings.method, project.settings.k, project.settings.seed) == ("combined", 4, 7)
+    assert [labeling.names[code] for code in labeling.listed] == ["ash", "Birch", "cedar"]
+    assert {edit.kind for edit in project.edits} == set(EditKind)
+    assert [bool(result.predictions) for result in project.history] == [True, False, True]
+    assert project.dataset.table.cell(59, 0) == "S0059"
+    assert np.bincount(status.label).tolist() == [20, 20, 20]
+    assert (status.source == LabelSource.EDITED).sum() == 2
+    assert project.result.predictions.estimate.accuracy.value > 0.8
+
+
+@given(st.data())
+def test_a_damaged_project_is_refused_or_intact_and_never_changed(tmp_path, data):
+    content = bytearray(VERSION_1.read_bytes())
+    place = data.draw(st.integers(0, len(content) - 1))
+    content[place : place + data.draw(st.sampled_from([1, 50, len(content)]))] = data.draw(st.binary(max_size=1))
+    path = tmp_path / "damaged.fewlabel"
+    path.write_bytes(content)
+    try:
+        assert plain(load_project(path).history) == plain(load_project(VERSION_1).history)
+    except Refusal as refusal:
+        assert "damaged" in str(refusal)
+    assert path.read_bytes() == content
+
+
+def test_a_newer_project_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "new.fewlabel", "w") as archive:
+        archive.writestr("project.json", json.dumps({"version": storage.VERSION + 1}))
+    with pytest.raises(Refusal, match="newer Fewlabel"):
+        load_project(tmp_path / "new.fewlabel")
+
+
+def test_a_failed_save_leaves_the_old_project(project, tmp_path, monkeypatch):
+    path = tmp_path / "p.fewlabel"
+    save_project(project, path)
+    before = path.read_bytes()
+
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(np, "save", full)
+    with pytest.raises(Refusal, match="No space left"):
+        save_project(project, path)
+    assert path.read_bytes() == before
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_batch_gets_the_projects_current_class_names_and_strangers_are_flagged(project, clumps, write_table):
+    X, truth, _ = clumps(rows=30, seed=1)
+    X[5] += 60
+    own = np.full(30, -1)
+    own[:2] = 0, 3
+    project = replace(
+        project, edits=(Edit(EditKind.RENAME_CLASS, code=project.labeling().code_of("ash"), name="Ash tree"),)
+    )
+    batch = open_batch(project.dataset, write_table(X, own, "batch.csv", ("ash", "", "", "oak")))
+    labeled = label_batch(project, model_of(project, None, Cancel()), batch)
+    status = row_status(labeled.labeling(), labeled.result)
+    names = np.array(status.classes)[status.label]
+    assert names[:2].tolist() == ["Ash tree", "oak"]
+    assert names[6:].tolist() == np.array(["Ash tree", "<b>birch</b>", "cedar"])[truth[6:]].tolist()
+    assert np.flatnonzero(status.flag == Flag.UNFAMILIAR).tolist() == [5]
+
+
+def test_the_report_is_self_contained_and_keeps_users_text_as_text(project):
+    page = run_report(project, {"Map": b"png"}, "labels")
+    assert "&lt;b&gt;birch" in page
+    assert "<b>" not in page
+    assert "http" not in page
+    for expected in ("Labeled 45 rows", "Label 2 rows as “élm”", "Wei D.", "labels have changed", "base64,cG5n"):
+        assert expected in page
