@@ -60,9 +60,9 @@ class ImportOptions:
     transposed: bool | None = None
     unlabeled: str | None = None
     label_column: str | None = None
+    roles: Mapping[int | str, Role] = field(default_factory=dict)
     kind: str | None = None
     labels_file: str | None = None
-    roles: Mapping[int | str, Role] = field(default_factory=dict)
 
     def with_label(self, index: int | None) -> "ImportOptions":
         """Take the labels from that column, or from none. The marker is guessed anew."""

@@ -54,7 +54,8 @@ import os, sys, time
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from fewlabel.gui import autosave, editing
+from fewlabel.gui import editing
+from fewlabel.gui.background import autosave
 from fewlabel.gui.app import make_window
 
 def hang(_):

@@ -67,7 +67,8 @@ CLOSE_MID_RUN = """
 import sys, time
 import numpy as np
 from PySide6.QtCore import QTimer
-from fewlabel.gui import app, tasks
+from fewlabel.gui import app
+from fewlabel.gui.background import tasks
 
 def never_ends(*_):
     print("fitting", flush=True)

@@ -1,0 +1,25 @@
+"""The large views that some kinds of data get beside the map. Each is imported when it is first needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from ...engine.dataset import Dataset
+from .contract import DataView
+
+
+@dataclass(frozen=True)
+class ViewEntry:
+    """`target` is "module:class" in this package. A view that `leads` is shown before the map."""
+
+    title: str
+    target: str
+    suits: Callable[[Dataset], bool]
+    leads: Callable[[Dataset], bool] = lambda dataset: True
+
+    def load(self) -> type[DataView]:
+        module, _, name = self.target.partition(":")
+        return getattr(import_module(f".{module}", __package__), name)
+
+
+VIEWS: tuple[ViewEntry, ...] = ()

@@ -1,0 +1,21 @@
+"""What a large view of one kind of data must offer."""
+
+from PySide6.QtWidgets import QWidget
+
+from ..background.activity import Activity
+from ..session import Session
+
+
+class DataView(QWidget):
+    """Stands in the map's place, about 400 × 450 pixels at the least, and larger when the user widens it.
+
+    It is made for the session's open dataset and deleted when another opens, so connect the session's signals to its
+    own methods, never to lambdas. It follows `session.changed` and `session.selected`, and selects with
+    `session.select`. `key_target` is the child that takes the focus, and with it the labeling keys.
+    """
+
+    key_target: QWidget
+
+    def __init__(self, session: Session, activity: Activity) -> None:
+        super().__init__()
+        self.session, self.activity = session, activity
