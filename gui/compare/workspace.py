@@ -9,7 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QWidget
 
 from ...engine.base.problems import Notice, Refusal
-from ...engine.compare.report.findings import FILES, Advance
+from ...engine.compare.report.findings import FILES
 from ...engine.settings import Settings
 from ..background.jobs import Job
 from ..widgets.file_dialogs import confirm_replace
