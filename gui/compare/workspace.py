@@ -9,6 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QWidget
 
 from ...engine.base.problems import Notice, Refusal
+from ...engine.compare.advance import Advance
 from ...engine.compare.report.findings import FILES
 from ...engine.settings import Settings
 from ..background.jobs import Job
