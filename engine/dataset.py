@@ -86,6 +86,8 @@ class Dataset:
     details: Any = None
     feature_columns: tuple[int, ...] = ()
     truth: Ints | None = None
+    # The given labels that are predictions which the user took over unchanged, as in an earlier export.
+    accepted: Mask | None = None
     positions: Floats | None = None
     grouping: Grouping = field(default_factory=Grouping)
     options: ImportOptions = field(default_factory=ImportOptions)

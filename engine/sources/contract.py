@@ -43,6 +43,13 @@ class Source(ABC, Generic[D]):
         """The same data under other options, such as another label column."""
         raise Refusal(f"To read {dataset.name} another way, open its files again.")
 
+    def join(self, dataset: D, batch: D, meter: Meter) -> D:
+        """The rows of `dataset`, then those of a `batch` from `open_batch`, with the classes and features of `dataset`.
+
+        A batch's label of any other class is left blank. Where it can, a column names the file that each row is from.
+        """
+        raise Refusal(f"A new batch of {self.title.lower()} cannot join its project. Save it as a project of its own.")
+
     def suits(self, table: Dataset) -> bool:
         """Whether a `TableDataset` holds data of this kind, such as a spectrum in each row."""
         return False

@@ -33,6 +33,14 @@ def open_new_batch(training: Dataset, paths: Sequence[Path], options: ImportOpti
     return with_kind(SOURCES[training.source].open_batch(training, paths, options, meter), training.kind, meter)
 
 
+def can_join(dataset: Dataset) -> bool:
+    return type(SOURCES[dataset.source]).join is not Source.join
+
+
+def join_rows(dataset: Dataset, batch: Dataset, meter: Meter) -> Dataset:
+    return with_kind(SOURCES[dataset.source].join(dataset, batch, meter), dataset.kind, meter)
+
+
 def restore_dataset(source: str, kind: str, files: Mapping[str, bytes]) -> Dataset:
     return with_kind(SOURCES[source].from_files(files), kind, Meter())
 

@@ -1,108 +1,31 @@
-"""Tables to try Fewlabel on, offline. Light to import: a sample is built when it is loaded."""
+"""Data to try Fewlabel on, offline. Light to import: a sample is built when it is loaded."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from importlib import import_module
 
-import numpy as np
-
-from ..base.arrays import UNLABELED
-from ..validation.budget import Budget
-
-if TYPE_CHECKING:
-    from ..dataset import Dataset
-
-SEED = 0
-Columns = dict[str, list[str]]
+from ..base.progress import Meter
+from ..dataset import Dataset
+from .registry import with_kind
 
 
 @dataclass(frozen=True)
 class Sample:
+    """`target` is "module:function" in this package."""
+
     name: str
     title: str
     summary: str
-    columns: Callable[[], Columns] = field(repr=False)
+    target: str
 
-    def load(self) -> "Dataset":
-        """The sample takes the path of pasted cells, so its columns are guessed like anyone's."""
-        from .tables.opening import paste_dataset
-
-        columns = self.columns()
-        rows = [tuple(columns), *zip(*columns.values(), strict=True)]
-        dataset = paste_dataset("\n".join("\t".join(row) for row in rows))
-        return replace(dataset, name=self.title, table=replace(dataset.table, name=self.title))
+    def load(self) -> Dataset:
+        module, _, function = self.target.partition(":")
+        return with_kind(getattr(import_module(f".{module}", __package__), function)(), None, Meter())
 
 
-def _bundled(name: str, labels_per_class: int) -> Columns:
-    """One of scikit-learn's tables, with all but a few labels moved to a column of true classes."""
-    from sklearn import datasets
-
-    bunch = getattr(datasets, f"load_{name}")()
-    classes = [str(name).replace("_", " ") for name in bunch.target_names]
-    given = Budget(labels_per_class, percent=False).hide(bunch.target, np.random.default_rng(SEED))
-    return {
-        "class": ["" if code == UNLABELED else classes[code] for code in given],
-        "true class": [classes[code] for code in bunch.target],
-        **{
-            str(header): [f"{value:g}" for value in values]
-            for header, values in zip(bunch.feature_names, bunch.data.T, strict=True)
-        },
-    }
-
-
-# Each measurement's decimals, its spread, and its usual value in each class of leaf.
-_LEAF_CLASSES = ("healthy", "drought", "mildew", "low nitrogen")
-_LEAF_MEASUREMENTS = {
-    "chlorophyll (SPAD)": (1, 2.8, (44, 39, 35, 28)),
-    "water content (%)": (1, 3.2, (84, 68, 79, 82)),
-    "leaf area (cm²)": (1, 3.0, (26, 19, 24, 18)),
-    "nitrogen (mg/g)": (1, 3.0, (38, 35, 34, 22)),
-    "Fv/Fm": (3, 0.025, (0.81, 0.74, 0.68, 0.77)),
-    "proline (µmol/g)": (2, 0.7, (2.6, 6.0, 3.6, 3.0)),
-    "phenolics (mg/g)": (1, 1.5, (8, 10, 15, 11)),
-    "leaf temperature (°C)": (1, 0.9, (23.0, 25.6, 23.8, 23.4)),
-}
-_LEAF_NOTES = ("measured twice", "edge torn, trimmed", "picked late in the day", "sensor recalibrated before this one")
-_LEAVES, _LABELS_PER_CLASS, _WRONG_LABELS = 600, 12, 3
-
-
-def _lab_sheet() -> Columns:
-    """Made-up leaves: an ID, a date, notes, a few missing cells, and a few labels, some of them wrong."""
-    rng = np.random.default_rng(SEED)
-    truth = rng.choice(len(_LEAF_CLASSES), _LEAVES, p=(0.35, 0.25, 0.2, 0.2))
-    given = Budget(_LABELS_PER_CLASS, percent=False).hide(truth, rng)
-    # A leaf at an early stage is still much like a healthy one, so the classes overlap.
-    stage = rng.uniform(0.35, 1.3, _LEAVES)
-    # The wrong labels are slips of the pen, on plain cases.
-    for label in range(1, _WRONG_LABELS + 1):
-        given[np.argmax(stage * (given == truth) * (truth == label))] = (label + 1) % len(_LEAF_CLASSES)
-    columns = {
-        "sample ID": [f"L-{row + 1:04}" for row in range(_LEAVES)],
-        "class": ["" if code == UNLABELED else _LEAF_CLASSES[code] for code in given],
-        "picked on": [f"2024-06-{3 + row // 40:02}" for row in range(_LEAVES)],
-    }
-    for header, (decimals, spread, means) in _LEAF_MEASUREMENTS.items():
-        expected = means[0] + stage * (np.array(means)[truth] - means[0])
-        values = expected * rng.lognormal(0, spread / expected)
-        columns[header] = [rng.choice(["", "n.d."]) if rng.random() < 0.005 else f"{v:.{decimals}f}" for v in values]
-    columns["notes"] = [rng.choice(_LEAF_NOTES) if rng.random() < 0.06 else "" for _ in range(_LEAVES)]
-    return columns
-
-
-SAMPLES = {
-    sample.name: sample
-    for sample in (
-        Sample(
-            "lab-sheet", "Lab sheet", "600 made-up leaves with IDs, notes and 48 labels, 3 of them wrong", _lab_sheet
-        ),
-        Sample("wine", "Wine", "178 wines of 3 cultivars, 15 of them labeled", partial(_bundled, "wine", 5)),
-        Sample(
-            "breast-cancer",
-            "Breast cancer",
-            "569 biopsies, benign or malignant, 20 of them labeled",
-            partial(_bundled, "breast_cancer", 10),
-        ),
-        Sample("digits", "Digits", "1,797 handwritten digits, 50 of them labeled", partial(_bundled, "digits", 5)),
-    )
-}
+_IN_ORDER = (
+    Sample("lab-sheet", "Lab sheet", "600 made-up leaves with 48 labels, 3 of them wrong", "tables.samples:lab_sheet"),
+    Sample("wine", "Wine", "178 wines of 3 cultivars, 15 of them labeled", "tables.samples:wine"),
+    Sample("breast-cancer", "Breast cancer", "569 biopsies, 20 of them labeled", "tables.samples:breast_cancer"),
+    Sample("digits", "Digits", "1,797 handwritten digits, 50 of them labeled", "tables.samples:digits"),
+)
+SAMPLES = {sample.name: sample for sample in _IN_ORDER}

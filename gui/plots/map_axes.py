@@ -25,7 +25,7 @@ class MapAxes(QWidget):
         super().__init__()
         self._session = session
         self._job: Job | None = None
-        self.kind = make(QComboBox, accessibleName="EditKind of map")
+        self.kind = make(QComboBox, accessibleName="Kind of map")
         self.kind.setToolTip("Overview keeps large distances. Clusters (t-SNE) keeps similar rows together.")
         self.across, self.up = narrow_combo("Column across"), narrow_combo("Column up")
         layout = QHBoxLayout(self)
