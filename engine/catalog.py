@@ -1,9 +1,8 @@
-"""The registry of methods and base classifiers. It imports none of them, so the window can list them at once."""
+"""The registry of methods, base classifiers and steps of preparation. It imports none, so it is quick to list."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 
 @dataclass(frozen=True)
@@ -18,12 +17,39 @@ class Entry:
     # A method that scores itself out of sample, and so needs no cross-validation around it.
     self_assessing: bool = False
 
-    def load(self) -> Callable[..., Any]:
+    def load(self) -> Any:
         module, _, name = self.target.partition(":")
         return getattr(import_module(f".{module}", __package__), name)
 
 
-def _by_name(*entries: Entry) -> dict[str, Entry]:
+@dataclass(frozen=True)
+class Argument:
+    """A number that the user may give a step, as in range:900:1700. The step's options repeat it under `name`."""
+
+    name: str
+    title: str
+    low: float
+    high: float
+    whole: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepEntry(Entry):
+    """`target` is a `prepare.step.Step`. `kinds` are the kinds of data for which it is considered and offered.
+
+    Only labels can tell whether an `on_trial` step helps, so the rows without it are kept as an alternative. For
+    those, the later steps are fitted again with the same options.
+    """
+
+    kinds: tuple[str, ...]
+    arguments: tuple[Argument, ...] = ()
+    on_trial: bool = False
+
+
+E = TypeVar("E", bound=Entry)
+
+
+def _by_name(*entries: E) -> dict[str, E]:
     return {entry.name: entry for entry in entries}
 
 
@@ -140,4 +166,15 @@ CLASSIFIERS = _by_name(
     ),
     Entry("forest", "Random forest", "Many decision trees.", "learners.forest:Forest", ("forest_trees",)),
     Entry("logistic", "Logistic", "One straight border per class.", "learners.logistic:Logistic", ("logistic_c",)),
+)
+
+# In the order in which they run.
+STEPS = _by_name(
+    StepEntry(
+        "log",
+        "Logarithm of skewed columns",
+        "Concentrations and counts are compared by their ratios, so that a few large values do not decide.",
+        "prepare.steps.log:Log",
+        kinds=("table",),
+    ),
 )

@@ -1,17 +1,91 @@
 """Every setting of a run, declared once: the window's form, the command line and validation follow from here."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
 from .base.problems import Refusal
-from .catalog import CLASSIFIERS, METHODS
+from .catalog import CLASSIFIERS, METHODS, STEPS, StepEntry
+
+AUTO, NONE, WITHOUT = "auto", "none", "no-"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The steps `named`, each with its numbers; and if `automatic`, any other that is called for and not `off`.
+
+    The setting `prepare` spells it as "none", "auto", "log,blanks", or "auto,no-log,range:900:1700".
+    """
+
+    automatic: bool = True
+    named: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    off: frozenset[str] = frozenset()
+
+    @classmethod
+    def parse(cls, text: str) -> "Plan":
+        words = text.replace(" ", "").lower().split(",")
+        if words == [NONE]:
+            return cls(automatic=False)
+        plan = cls(automatic=AUTO in words)
+        for word in words:
+            name, *numbers = word.split(":")
+            if name in STEPS:
+                plan = plan.with_step(name, *_numbers(STEPS[name], numbers))
+            elif word.startswith(WITHOUT) and word.removeprefix(WITHOUT) in STEPS:
+                if not plan.automatic:
+                    raise Refusal(f"{word} leaves a step out of auto. Write prepare as auto,{word}.")
+                plan = plan.without_step(word.removeprefix(WITHOUT))
+            elif word == NONE:
+                raise Refusal("In prepare, none must stand alone. Write none, or only the steps that you want.")
+            elif word != AUTO:
+                raise Refusal(f"Unknown prepare step {word!r}. Choose auto, none, or from: {', '.join(STEPS)}.")
+        return plan
+
+    def with_step(self, name: str, *numbers: float) -> "Plan":
+        return replace(self, named={**self.named, name: numbers}, off=self.off - {name})
+
+    def without_step(self, name: str) -> "Plan":
+        named = {other: numbers for other, numbers in self.named.items() if other != name}
+        return replace(self, named=named, off=self.off | {name} if self.automatic else self.off)
+
+    def __str__(self) -> str:
+        """One spelling for each plan, with the steps in the order in which they run."""
+        words = [AUTO] if self.automatic else []
+        for name in STEPS:
+            if name in self.named:
+                words.append(":".join([name, *(f"{number:.12g}" for number in self.named[name])]))
+            elif name in self.off:
+                words.append(WITHOUT + name)
+        return ",".join(words) or NONE
+
+
+def _numbers(step: StepEntry, texts: list[str]) -> list[float]:
+    form = ":".join([step.name, *(argument.name.upper() for argument in step.arguments)])
+    if len(texts) > len(step.arguments):
+        raise Refusal(f"The prepare step {step.name} was given too many numbers. Write it as {form}.")
+    numbers = []
+    for argument, text in zip(step.arguments, texts, strict=False):
+        try:
+            number = float(text)
+        except ValueError:
+            number = float("nan")
+        if not argument.low <= number <= argument.high or (argument.whole and not number.is_integer()):
+            what = "a whole number" if argument.whole else "a number"
+            raise Refusal(
+                f"In the prepare step {form}, {argument.name.upper()} must be {what} "
+                f"from {argument.low:,.12g} to {argument.high:,.12g}, not {text!r}."
+            )
+        numbers.append(number)
+    return numbers
 
 
 @dataclass(frozen=True)
 class Parameter:
-    """A setting's type is its default's. Numbers lie in [low, high]; text and tuples come from `choices`."""
+    """A setting's type is its default's. Numbers lie in [low, high]; text and tuples come from `choices`.
+
+    Text without choices spells a `Plan`.
+    """
 
     default: Any
     title: str
@@ -28,7 +102,7 @@ class Parameter:
                 raise Refusal(f"{name} must be true or false, not {value!r}.")
             return bool(value)
         if kind is str:
-            return self._chosen(name, value) if self.choices else str(value).replace(" ", "").lower()
+            return self._chosen(name, value) if self.choices else str(Plan.parse(str(value)))
         if kind is tuple:
             names = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
             chosen = tuple(dict.fromkeys(self._chosen(name, one) for one in names))
@@ -78,7 +152,10 @@ class Settings:
     subspace_share: float = _setting(0.5, "Ensemble columns", "Share of columns each learner sees.", low=0.01, high=1)
     forest_trees: int = _setting(100, "Forest trees", "Trees in the random forest.", low=1, high=2000)
     logistic_c: float = _setting(1.0, "Logistic C", "Higher follows the labels more closely.", low=0.001, high=100_000)
-    prepare: str = _setting("auto", "Preparation", "auto, none, or steps joined by commas.")
+    prepare: str = _setting("auto", "Preparation", f"auto, none, STEP,STEP or auto,no-STEP. Steps: {', '.join(STEPS)}.")
+    balanced: bool = _setting(
+        False, "Weigh classes equally", "Finds more of a rare class, at the price of more false alarms."
+    )
 
     def __post_init__(self) -> None:
         for name, parameter in PARAMETERS.items():
@@ -86,7 +163,7 @@ class Settings:
 
     def acting(self) -> set[str]:
         """The names of the settings that can change this run's result."""
-        names = {"method", "seed", "scale", "prepare", *METHODS[self.method].uses}
+        names = {"method", "seed", "scale", "prepare", "balanced", *METHODS[self.method].uses}
         if "classifiers" in names:
             names.update(*(CLASSIFIERS[name].uses for name in self.classifiers))
         return names

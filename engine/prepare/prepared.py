@@ -1,23 +1,55 @@
-"""The one place where measurements become a `Geometry`."""
+"""The one place where measurements become a `Geometry`. Light to import."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from ..base.arrays import Floats
 from ..base.problems import Cancel
+from ..catalog import STEPS, StepEntry
 from ..dataset import Measurements
 from ..geometry import Geometry
-from ..settings import Settings
-from .recipe import Recipe
+from ..settings import Plan, Settings
+from .recipe import Recipe, RecipeStep
 from .scaling import Scaler
+from .step import Step, Values
+
+# Rows enough to measure a column's spread for display.
+SPREAD_ROWS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """Fitted steps by name, in order, and the scaling that follows them."""
+
+    steps: Mapping[str, Step]
+    scaler: Scaler
+
+    def values(self, rows: Measurements, without: Collection[str] = ()) -> Values:
+        values = Values.of(rows)
+        for name, step in self.steps.items():
+            if name not in without:
+                values = step.transform(values)
+        return values
+
+    def points(self, rows: Measurements) -> Floats:
+        return self.scaler.transform(self.values(rows).X)
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """`geometry` is `measurements` after `recipe`. It depends on no label, so it outlives every edit."""
+    """`geometry` is `measurements` after `recipe`. It depends on no label, so it outlives every edit.
+
+    `values` are the rows after the steps and before scaling. `alternatives` each lack one step that is on trial.
+    """
 
     measurements: Measurements
     recipe: Recipe
+    values: Values
     geometry: Geometry
-    scaler: Scaler
+    pipeline: Pipeline
+    alternatives: Mapping[str, Pipeline]
     asked: tuple[str, str]
 
     def suits(self, settings: Settings) -> bool:
@@ -25,14 +57,72 @@ class Prepared:
 
     def apply(self, batch: Measurements) -> Geometry:
         """New rows, prepared with what was learned from these."""
-        return Geometry(self.scaler.transform(batch.X), batch.positions)
+        others = {name: Geometry(other.points(batch), batch.positions) for name, other in self.alternatives.items()}
+        return Geometry(self.pipeline.points(batch), batch.positions, others)
+
+    @cached_property
+    def scaler(self) -> Scaler:
+        """Of the columns as measured, whatever the steps did: to compare a row's values across them."""
+        X = self.measurements.X
+        return Scaler.fit(X[:: max(1, len(X) // SPREAD_ROWS)], self.recipe.scale)
 
 
 def prepare(
     measurements: Measurements, settings: Settings, recipe: Recipe | None = None, cancel: Cancel | None = None
 ) -> Prepared:
     """By the stored `recipe` if one is given, and otherwise by the one that `settings` ask for."""
-    recipe = recipe or Recipe(scale=settings.scale)
-    scaler = Scaler.fit(measurements.X, recipe.scale)
-    geometry = Geometry(scaler.transform(measurements.X), measurements.positions)
-    return Prepared(measurements, recipe, geometry, scaler, (settings.prepare, settings.scale))
+    cancel, plan, scale = cancel or Cancel(), Plan.parse(settings.prepare), recipe.scale if recipe else settings.scale
+    main = _Branch(Values.of(measurements), {})
+    branches: dict[str, _Branch] = {}
+    taken = []
+    for step in recipe.steps if recipe else (_chosen(entry, plan, main.values) for entry in STEPS.values()):
+        cancel.check()
+        if step is not None:
+            for branch in branches.values():
+                branch.take(step)
+            if step.on_trial:
+                branches[step.name] = _Branch(main.values, dict(main.steps))
+            main.take(step)
+            taken.append(step)
+
+    alternatives = {name: branch.pipeline(scale) for name, branch in branches.items()}
+    others = {
+        name: Geometry(pipeline.scaler.transform(branches.pop(name).values.X), measurements.positions)
+        for name, pipeline in alternatives.items()
+    }
+    pipeline = main.pipeline(scale)
+    geometry = Geometry(pipeline.scaler.transform(main.values.X), measurements.positions, others)
+    asked = (settings.prepare, settings.scale)
+    return Prepared(measurements, Recipe(tuple(taken), scale), main.values, geometry, pipeline, alternatives, asked)
+
+
+@dataclass
+class _Branch:
+    """The rows after the steps fitted so far."""
+
+    values: Values
+    steps: dict[str, Step]
+
+    def take(self, step: RecipeStep) -> None:
+        fitted = self.steps[step.name] = step.entry.load()(self.values, step.options)
+        self.values = fitted.transform(self.values)
+
+    def pipeline(self, scale: str) -> Pipeline:
+        scaler = Scaler.fit(self.values.X, scale)
+        if self.values.weights is not None and scale != "none":
+            scaler = replace(scaler, factor=scaler.factor * self.values.weights)
+        return Pipeline(self.steps, scaler)
+
+
+def _chosen(entry: StepEntry, plan: Plan, rows: Values) -> RecipeStep | None:
+    if entry.name in plan.named:
+        asked = {item.name: number for item, number in zip(entry.arguments, plan.named[entry.name], strict=False)}
+    elif plan.automatic and entry.name not in plan.off and rows.kind in entry.kinds:
+        asked = None
+    else:
+        return None
+    options = entry.load().choose(rows, asked)
+    if options is None:
+        return None
+    # Through JSON, so that a recipe equals itself once it has been stored. A step that the user names is not on trial.
+    return RecipeStep(entry.name, json.loads(json.dumps(options, allow_nan=False)), entry.on_trial and asked is None)
