@@ -103,6 +103,11 @@ class Dataset:
     def measurements(self) -> Measurements:
         return Measurements(self.X, self.positions, self.feature_names, self.feature_columns, self.kind, self.details)
 
+    @property
+    def from_text(self) -> bool:
+        """Whether it was read from a table of text, so that the import dialog can read it another way."""
+        return hasattr(self.table, "origin")
+
     def with_role(self, role: Role) -> list[int]:
         return [index for index, column in enumerate(self.columns) if column.role == role]
 

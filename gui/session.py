@@ -1,6 +1,6 @@
 """What the window shows, with no widgets: the open project, the run in view and the one selection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 # Each kept run holds several numbers per row.
 KEPT_RUNS = 10
+# When an update ranks the list in view anew, this many rows past the selected one keep their places: a screenful.
+PINNED_AHEAD = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,7 @@ class Opened:
 
 
 class Session(QObject):
+    closing = Signal()  # other data is about to open
     opened = Signal()
     changed = Signal()  # the outcome, and all that follows from it
     settings_changed = Signal()
@@ -61,6 +64,7 @@ class Session(QObject):
         self._shown: int | None = None
         self._saved: Project | None = None
         self.home: Path | None = None
+        self.updating = False
         self._start_labeling(Labeling((), no_rows()))
         self._derive()
 
@@ -88,6 +92,11 @@ class Session(QObject):
     @property
     def project(self) -> Project:
         return Project(self.dataset, self.settings, self.trial, tuple(self.labeling.edits), self.history, self._shown)
+
+    @property
+    def settings_for_other_data(self) -> Settings:
+        """A preparation names steps and ranges that suit one dataset, so it does not carry over."""
+        return replace(self.settings, prepare=Settings.prepare)
 
     @property
     def fully_labeled(self) -> bool:
@@ -126,6 +135,7 @@ class Session(QObject):
         return self.result is not None and self.result.predictions is not None and not self.stale_because
 
     def open(self, source: Opened) -> None:
+        self.closing.emit()
         project = source.project
         self._source, self._saved, self.home = source, project, source.home
         self.settings, self.trial = project.settings, project.trial
@@ -166,12 +176,26 @@ class Session(QObject):
         self.refresh()
 
     def keep(self, result: RunResult) -> None:
-        self._shown = self.history[-1].number + 1 if self.history else 1
-        self.history = (*self.history, replace(result, number=self._shown))[-KEPT_RUNS:]
-        self.show_live(None)
+        self._pinned, self._last_update = no_rows(), None
+        self._add_run(result)
+
+    def keep_update(self, result: RunResult) -> None:
+        """A run that followed an edit by itself. It takes the place of the last such run, unless that was checked."""
+        rows = self.queues[self.queue]
+        reached = np.flatnonzero(np.isin(rows, self.selection)).max(initial=0)
+        self._pinned, self._pinned_at = rows[: reached + 1 + PINNED_AHEAD], len(self.labeling.edits)
+        if not any(edit.run == self._last_update for edit in self.labeling.edits):
+            self.history = tuple(one for one in self.history if one.number != self._last_update)
+        self._add_run(result)
+        self._last_update = self._shown
+
+    def set_updating(self, updating: bool) -> None:
+        if updating != self.updating:
+            self.updating = updating
+            self.settings_changed.emit()
 
     def restore(self, result: RunResult) -> None:
-        self._shown = result.number
+        self._shown, self._pinned = result.number, no_rows()
         self.set_settings(result.request.settings, result.request.trial)
         self.refresh()
 
@@ -179,11 +203,15 @@ class Session(QObject):
         """Apply `edits` as one step of the undo history."""
         self.undo_stack.push(_EditCommand(self, edits))
 
-    def select(self, rows: Ints | Sequence[int]) -> None:
-        self.selection = np.asarray(rows, dtype=np.intp)
+    def select(self, rows: Ints | Sequence[int], move_on: Callable[[], None] | None = None) -> None:
+        """`move_on` selects what comes next once these rows are labeled, in place of the review list's next row."""
+        self.selection, self.move_on = np.asarray(rows, dtype=np.intp), move_on
         self.selected.emit()
 
     def show_queue(self, queue: Queue, place: int = 0) -> None:
+        if queue != self.queue and len(self._pinned):
+            self._pinned = no_rows()
+            self._derive()
         self.queue = queue
         self.queue_changed.emit()
         rows = self.queues[queue]
@@ -202,11 +230,21 @@ class Session(QObject):
             self._derive()
             self.changed.emit()
 
+    def _add_run(self, result: RunResult) -> None:
+        # A spot check names its run, so that number is never given again.
+        taken = [one.number for one in self.history] + [edit.run for edit in self.labeling.edits]
+        self._shown = max(taken, default=0) + 1
+        self.history = (*self.history, replace(result, number=self._shown))[-KEPT_RUNS:]
+        self.show_live(None)
+
     def _start_labeling(self, labeling: Labeling) -> None:
         self.undo_stack.clear()
         self.labeling = labeling
         self.selection = no_rows()
+        self.move_on: Callable[[], None] | None = None
         self._replaying = False
+        self._pinned, self._pinned_at = no_rows(), 0
+        self._last_update: int | None = None
 
     def _derive(self) -> None:
         result = self.result
@@ -219,6 +257,10 @@ class Session(QObject):
             )
             changed = changed_rows(self.labeling, self.earlier, result) if self.earlier else changed
         self.queues = queues_of(self.status, result, self.source.starters if self.is_open else no_rows(), changed)
+        if len(self._pinned):
+            done = np.concatenate([no_rows(), *(edit.rows for edit in self.labeling.edits[self._pinned_at :])])
+            pinned, rows = self._pinned[~np.isin(self._pinned, done)], self.queues[self.queue]
+            self.queues[self.queue] = np.concatenate([pinned, rows[~np.isin(rows, pinned)]])
 
 
 class _EditCommand(QUndoCommand):

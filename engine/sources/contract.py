@@ -62,6 +62,10 @@ class Source(ABC, Generic[D]):
         """The title of each file extension that `export` writes, the usual one first."""
         return TABLE_FORMATS
 
+    def for_table_export(self, dataset: D, request: ExportRequest) -> tuple[Dataset, ExportRequest]:
+        """What a table format is given: a source may add rows for what it could not read."""
+        return dataset, request
+
     def export(self, dataset: D, request: ExportRequest, path: Path, meter: Meter) -> list[Notice]:
         """Write a format of this source's own. The table formats are written for every source alike."""
         raise NotImplementedError

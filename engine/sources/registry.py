@@ -70,5 +70,5 @@ def export(dataset: Dataset, request: ExportRequest, path: Path, meter: Meter) -
     if path.suffix.lower() in TABLE_FORMATS:
         from .tables.export import export_dataset
 
-        return export_dataset(dataset, request, path, meter)
+        return export_dataset(*SOURCES[dataset.source].for_table_export(dataset, request), path, meter)
     return SOURCES[dataset.source].export(dataset, request, path, meter)
