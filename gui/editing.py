@@ -47,12 +47,17 @@ def suggestions(status: RowStatus, rows: Ints) -> Ints:
 
 
 def accept(session: Session) -> None:
-    rows = session.selection
-    codes = suggestions(session.status, rows)
-    _commit(
-        session,
-        [Edit(EditKind.LABEL, rows[codes == code], int(code)) for code in np.unique(codes) if code != UNLABELED],
-    )
+    _commit(session, accepting(session.status, session.selection))
+
+
+def accepting(status: RowStatus, rows: Ints) -> list[Edit]:
+    """The edits that take over what is suggested for `rows`. Replacing a suspect label is a correction."""
+    codes, suspect = suggestions(status, rows), status.flag[rows] == Flag.SUSPECT
+    return [
+        Edit(kind, rows[among & (codes == code)], int(code))
+        for kind, among in ((EditKind.LABEL, suspect), (EditKind.ACCEPT, ~suspect))
+        for code in np.setdiff1d(codes[among], [UNLABELED])
+    ]
 
 
 def confirmable(session: Session) -> Ints:

@@ -9,10 +9,12 @@ import numpy as np
 
 from ..base.arrays import UNLABELED, Ints, Mask, no_rows, recoded
 from ..base.problems import Refusal, counted
+from ..model.training import Origin
 
 
 class EditKind(StrEnum):
     LABEL = "label"
+    ACCEPT = "accept"
     CLEAR = "clear"
     CONFIRM = "confirm"
     SPOT_CHECK = "spot check"
@@ -26,6 +28,7 @@ class Edit:
     """`code` is the class that rows get, or that is added, renamed or merged `into` another.
 
     A label with a `name` adds its class in the same step. A spot check names the `run` that it checks.
+    A label is `asked` if a review list put its row forward. To accept is to take over a prediction unchanged.
     """
 
     kind: EditKind
@@ -34,7 +37,14 @@ class Edit:
     name: str = ""
     into: int = UNLABELED
     run: int = 0
+    asked: bool = False
     time: str = field(default_factory=lambda: datetime.now().isoformat(timespec="seconds"))
+
+    @property
+    def origin(self) -> Origin:
+        if self.kind is EditKind.ACCEPT:
+            return Origin.ACCEPTED
+        return Origin.ASKED if self.asked else Origin.CHOSEN
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +53,17 @@ class _Before:
 
     codes: Ints
     confirmed: Mask
+    origins: Ints
     names: tuple[str, ...]
     listed: tuple[int, ...]
     merged: dict[int, int]
 
 
 class Labeling:
-    """A class's code is never reused, not even after an undo, so that earlier results stay readable."""
+    """A class's code is never reused, not even after an undo, so that earlier results stay readable.
+
+    `accepted` marks the file's labels that were once predictions. `specimens` has a code per row.
+    """
 
     def __init__(
         self,
@@ -57,10 +71,16 @@ class Labeling:
         in_file: Ints,
         edits: Iterable[Edit] = (),
         row_name: Callable[[int], str] = lambda row: f"row {row + 1}",
+        accepted: Mask | None = None,
+        specimens: Ints | None = None,
     ) -> None:
         self.names = list(classes)
         self.listed = tuple(range(len(classes)))
         self.confirmed = np.zeros(len(in_file), dtype=bool)
+        self.origins = np.full(len(in_file), Origin.CHOSEN, dtype=np.int8)
+        if accepted is not None:
+            self.origins[accepted & (in_file != UNLABELED)] = Origin.ACCEPTED
+        self.specimens = specimens
         self.edits: list[Edit] = []
         self.log: list[str] = []
         self._in_file, self._row_name = in_file, row_name
@@ -79,8 +99,16 @@ class Labeling:
         return self.codes != self.current(self._in_file)
 
     def current(self, codes: Ints) -> Ints:
-        """Follow class codes, of any age, through the merges since."""
-        return recoded(codes, np.array([self._merged.get(code, code) for code in range(len(self.names))]))
+        """Follow class codes, of any age, through the merges since. A class that was undone is no label."""
+        now = np.array([self._merged.get(code, code) for code in range(len(self.names))], dtype=np.int32)
+        return recoded(codes, np.where(np.isin(now, self.listed), now, UNLABELED))
+
+    def spot_answers(self, run: int) -> tuple[Ints, Ints]:
+        """The rows of a run's spot checks, one for each answer, and the class that each was last given there."""
+        answers = {
+            int(one.rows[0]): one.code for one in self.edits if one.kind is EditKind.SPOT_CHECK and one.run == run
+        }
+        return np.array(list(answers), dtype=np.intp), self.current(np.array(list(answers.values()), dtype=np.intp))
 
     def reserve(self, names: Sequence[str]) -> None:
         """Make room for the classes that a stored result knew, even those since undone."""
@@ -103,15 +131,16 @@ class Labeling:
 
     def apply(self, edit: Edit) -> None:
         rows = edit.rows
-        before = _Before(self._codes[rows], self.confirmed[rows], tuple(self.names), self.listed, dict(self._merged))
+        of_rows = self._codes[rows], self.confirmed[rows], self.origins[rows]
+        before = _Before(*of_rows, tuple(self.names), self.listed, dict(self._merged))
         if edit.name and edit.kind is not EditKind.RENAME_CLASS:
             self.names += [""] * (edit.code + 1 - len(self.names))
             self.names[edit.code] = edit.name
             self.listed += (edit.code,)
         self.log.append(self.describe(edit))
         match edit.kind:
-            case EditKind.LABEL | EditKind.CLEAR | EditKind.SPOT_CHECK:
-                self._codes[rows] = edit.code
+            case EditKind.LABEL | EditKind.ACCEPT | EditKind.CLEAR | EditKind.SPOT_CHECK:
+                self._codes[rows], self.origins[rows] = edit.code, edit.origin
                 self.confirmed[rows] = False
             case EditKind.CONFIRM:
                 self.confirmed[rows] = True
@@ -127,7 +156,7 @@ class Labeling:
     def undo(self) -> None:
         rows, before = self.edits.pop().rows, self._before.pop()
         self.log.pop()
-        self._codes[rows], self.confirmed[rows] = before.codes, before.confirmed
+        self._codes[rows], self.confirmed[rows], self.origins[rows] = before.codes, before.confirmed, before.origins
         self.names[: len(before.names)] = before.names
         self.listed, self._merged = before.listed, before.merged
 
@@ -140,6 +169,8 @@ class Labeling:
                 was = f" (was “{self.names[old]}”)" if len(edit.rows) == 1 and old != UNLABELED else ""
                 verb = "Label" if edit.kind is EditKind.LABEL else "Spot-check"
                 return f"{verb} {rows} as “{edit.name or self.names[edit.code]}”{was}"
+            case EditKind.ACCEPT:
+                return f"Accept “{self.names[edit.code]}” for {rows}"
             case EditKind.CLEAR:
                 return f"Clear the label of {rows}"
             case EditKind.CONFIRM:

@@ -1,12 +1,14 @@
 """Where each row stands now: a run, overlaid with the edits made since. Table, map and export all read this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import UNLABELED, Floats, Ints, Mask
+from ..model.training import Origin
 from ..runs.result import Round, RunResult
 from .edits import Labeling
 
@@ -32,6 +34,7 @@ class LabelSource(_Worded):
     EDITED = 2
     AUGMENTED = 3
     PREDICTED = 4
+    ACCEPTED = 5
 
 
 class Flag(_Worded):
@@ -44,7 +47,10 @@ class Flag(_Worded):
 
 @dataclass(frozen=True, eq=False)
 class RowStatus:
-    """One value per row. Blank is UNLABELED for `label` and `suggestion`, NaN for `confidence`, and 0 otherwise."""
+    """One value per row. Blank is UNLABELED for `label` and `suggestion`, NaN for `confidence`, and 0 otherwise.
+
+    `merged_into` has the present code of each of `classes`. `run_probabilities` is in the run's own codes.
+    """
 
     classes: tuple[str, ...]
     label: Ints
@@ -53,29 +59,60 @@ class RowStatus:
     round: Ints
     flag: Ints
     suggestion: Ints
+    specimens: Ints | None = None
+    merged_into: Ints | None = None
+    run_probabilities: Floats | None = None
 
     @property
     def inferred(self) -> Mask:
-        return self.source >= LabelSource.AUGMENTED
+        return (self.source == LabelSource.AUGMENTED) | (self.source == LabelSource.PREDICTED)
 
     @property
     def own(self) -> Mask:
-        """The rows whose label is the user's."""
-        return (self.source == LabelSource.GIVEN) | (self.source == LabelSource.EDITED)
+        """The rows whose label the user gave or accepted."""
+        return (self.source == LabelSource.GIVEN) | (self.source == LabelSource.EDITED) | self.accepted
+
+    @property
+    def accepted(self) -> Mask:
+        return self.source == LabelSource.ACCEPTED
+
+    @property
+    def listed(self) -> Ints:
+        """The codes of the classes that were neither merged away nor undone."""
+        codes = np.arange(len(self.classes))
+        return codes if self.merged_into is None else codes[self.merged_into == codes]
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """Rows × `classes`: one-hot for `own` rows, and NaN where no finished run gave any. Only `listed` are used."""
+        table = np.zeros((len(self.label), len(self.classes)), dtype=np.float32)
+        inferred, own = self.inferred & (self.run_probabilities is not None), self.own
+        if self.run_probabilities is not None and self.merged_into is not None:
+            for column, code in zip(self.run_probabilities.T, self.merged_into, strict=False):
+                if code != UNLABELED:
+                    table[inferred, code] += column[inferred]
+            table[inferred] /= table[inferred].sum(axis=1, keepdims=True)
+        table[own, self.label[own]] = 1
+        table[~own & ~inferred] = np.nan
+        return table
 
 
 def row_status(labeling: Labeling, result: RunResult | None) -> RowStatus:
     label = labeling.codes
     own = label != UNLABELED
-    source = np.where(own, np.where(labeling.edited, LabelSource.EDITED, LabelSource.GIVEN), LabelSource.NONE).astype(
-        np.int8
-    )
+    source = np.select(
+        [~own, labeling.origins == Origin.ACCEPTED, labeling.edited],
+        [LabelSource.NONE, LabelSource.ACCEPTED, LabelSource.EDITED],
+        default=LabelSource.GIVEN,
+    ).astype(np.int8)
     confidence = np.full(len(label), np.nan, dtype=np.float32)
     admitted = np.zeros(len(label), dtype=np.int32)
     flag = np.zeros(len(label), dtype=np.int8)
     suggestion = np.full(len(label), UNLABELED, dtype=np.int32)
+    classes, merged_into = tuple(labeling.names), labeling.current(np.arange(len(labeling.names)))
+    status = RowStatus(classes, label, source, confidence, admitted, flag, suggestion, labeling.specimens, merged_into)
     if result is None:
-        return RowStatus(tuple(labeling.names), label, source, confidence, admitted, flag, suggestion)
+        return status
 
     # A label that a trial hid counts as inferred until the user touches it.
     untouched = (label == labeling.current(result.request.known)) & ~labeling.confirmed
@@ -83,16 +120,18 @@ def row_status(labeling: Labeling, result: RunResult | None) -> RowStatus:
     _, rounds, tested = replay(result.given, result.rounds)
     label[inferred] = labeling.current(result.labels)[inferred]
     source[inferred] = np.select(
-        [rounds > 0, label != UNLABELED], [LabelSource.AUGMENTED, LabelSource.PREDICTED], default=LabelSource.NONE
+        [label == UNLABELED, rounds > 0], [LabelSource.NONE, LabelSource.AUGMENTED], default=LabelSource.PREDICTED
     )[inferred]
-    admitted[inferred], flag[inferred] = rounds[inferred], tested[inferred]
+    flag[inferred] = tested[inferred]
+    inferred &= label != UNLABELED
+    admitted[inferred] = rounds[inferred]
     if found := result.predictions:
         confidence[inferred] = found.confidence[inferred]
         flag[inferred & (found.unfamiliarity > 1)] = Flag.UNFAMILIAR
         likelier = labeling.current(found.suspects.suggestion)
-        suspect = found.suspects.flagged & untouched & (likelier != label)
+        suspect = found.suspects.flagged & untouched & (likelier != label) & (likelier != UNLABELED) & own
         flag[suspect], suggestion[suspect] = Flag.SUSPECT, likelier[suspect]
-    return RowStatus(tuple(labeling.names), label, source, confidence, admitted, flag, suggestion)
+    return replace(status, run_probabilities=found.probabilities if found else None)
 
 
 def replay(given: Ints, rounds: Sequence[Round]) -> tuple[Ints, Ints, Ints]:

@@ -18,8 +18,9 @@ from ..base.problems import Refusal
 from ..dataset import Grouping, Measurements
 from ..prepare.prepared import prepare
 from ..settings import PARAMETERS, Settings
-from .fitted import Answers, FittedModel, Training, fit_model
+from .fitted import Answers, FittedModel, fit_model
 from .memory import check_job
+from .training import Training
 
 DEFAULTS = {("random_state" if name == "seed" else name): item.default for name, item in PARAMETERS.items()}
 DEFAULTS["positions"] = None

@@ -1,7 +1,7 @@
 """The one way to fit: the window, the command line, a new batch and the estimator all come through here."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,12 @@ import numpy as np
 from ..base.arrays import UNLABELED, Floats, Ints, recoded
 from ..base.problems import Cancel, Refusal
 from ..catalog import METHODS
-from ..dataset import Grouping, Measurements
+from ..dataset import Measurements
 from ..methods.auto import find_suspects
 from ..methods.contract import Fit, Step, Task, start
 from ..prepare.prepared import Prepared
 from ..settings import Settings
-from ..validation.assessment import Estimate, HeldOut, Suspects
+from ..validation.assessment import Estimate, HeldOut, OutOfFold, Suspects
 from ..validation.calibration import Calibration
 from .accuracy import estimate_accuracy
 from .copies import NO_COPY, copies_in
@@ -22,15 +22,7 @@ from .cross_validation import CrossValidation
 from .familiarity import Familiarity
 from .memory import check_job
 from .next_rows import next_rows
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """What is known of the rows. `given` indexes `classes`, some of which may have no label."""
-
-    classes: tuple[str, ...]
-    given: Ints
-    grouping: Grouping = field(default_factory=Grouping)
+from .training import Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +98,7 @@ class FittedModel:
         proba[self.task.labeled] = self.fit.proba[self.task.labeled]
         return Answers(self.labels, self._by_code(proba), unfamiliarity)
 
-    def predict(self, batch: Measurements) -> Answers:
+    def predict(self, batch: Measurements, specimens: Ints | None = None) -> Answers:
         """For any rows. A fitted row gets the answer that it got then, which drew on its place among the rest."""
         rows = self.prepared.apply(batch)
         raw, unfamiliarity = self.fit.predict_proba(rows), self._familiarity.strangeness(rows.points)
@@ -139,6 +131,14 @@ class FittedModel:
     def held_out(self) -> HeldOut | None:
         """Out-of-fold predictions for the given rows, in the task's codes: the method's own, or by cross-validation."""
         return self.fit.held_out if METHODS[self.task.settings.method].self_assessing else self._folds.held_out()
+
+    @cached_property
+    def out_of_fold(self) -> OutOfFold | None:
+        if (found := self.held_out) is None:
+            return None
+        proba, units = self._by_code(self._calibration.apply(found.proba)), self.task.units
+        actual = self.codes[self.task.given[found.rows]]
+        return OutOfFold(found.rows, actual, proba, None if units is None else units[found.rows])
 
     @cached_property
     def _suspects(self) -> Suspects:

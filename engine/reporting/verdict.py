@@ -94,10 +94,11 @@ class Confusion:
     @classmethod
     def of(cls, estimate: Estimate, labeling: Labeling) -> "Confusion":
         both = labeling.current(np.stack([estimate.actual, estimate.predicted]))
-        codes, places = np.unique(both, return_inverse=True)
-        actual, predicted = places.reshape(both.shape)
+        kept = (both != UNLABELED).all(axis=0)
+        codes, places = np.unique(both[:, kept], return_inverse=True)
+        actual, predicted = places.reshape(2, -1)
         counts = np.bincount(actual * len(codes) + predicted, minlength=len(codes) ** 2)
-        return cls(codes, counts.reshape(len(codes), -1), estimate.rows, actual, predicted)
+        return cls(codes, counts.reshape(len(codes), len(codes)), estimate.rows[kept], actual, predicted)
 
     def rows_in(self, actual: int, predicted: int) -> Ints:
         return self.rows[(self.actual == actual) & (self.predicted == predicted)]

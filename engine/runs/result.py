@@ -1,15 +1,17 @@
 """What a run leaves behind, as plain data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from .. import __version__
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats, Ints, no_rows
+from ..dataset import Grouping
 from ..methods.contract import StopReason
+from ..model.training import Training
 from ..prepare.recipe import Recipe
 from ..settings import Settings
-from ..validation.assessment import Estimate, Interval, Suspects
+from ..validation.assessment import Estimate, Interval, OutOfFold, Suspects
 from ..validation.budget import Budget
 
 
@@ -23,6 +25,12 @@ class RunRequest:
     features: tuple[str, ...] = ()
     trial: Budget | None = None
     curves: bool = True
+    grouping: Grouping = field(default_factory=Grouping)
+    origins: Ints | None = None
+
+    @property
+    def training(self) -> Training:
+        return Training(self.classes, self.known, self.grouping, self.origins)
 
 
 class Basis(StrEnum):
@@ -56,7 +64,9 @@ class Round:
 class Predictions:
     """The label of every row, and how far to trust it. Only a run that finished has these.
 
-    `probabilities` is rows × the request's classes, calibrated. Runs from format 1 have none.
+    `probabilities` is rows × the request's classes, calibrated; `out_of_fold` has the same for the given rows, each
+    predicted without its label. Runs from format 1 have neither. `unseen` are the rows that look like a class
+    that nobody labeled.
     """
 
     labels: Ints
@@ -69,6 +79,17 @@ class Predictions:
     next_rows: Ints
     stop_reason: StopReason
     probabilities: Floats | None = None
+    out_of_fold: OutOfFold | None = None
+    unseen: Ints = field(default_factory=no_rows)
+
+
+@dataclass(frozen=True)
+class AppliedRun:
+    """The run that labeled a new batch. `accuracy` is its estimate on its own table."""
+
+    project: str
+    run: int
+    accuracy: Interval | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +105,7 @@ class RunResult:
     number: int = 1
     time: str = ""
     version: str = __version__
+    applied: AppliedRun | None = None
 
     @property
     def labels(self) -> Ints:

@@ -11,7 +11,7 @@ from ..base.problems import Cancel
 from ..base.progress import Progress
 from ..dataset import Grouping
 from ..methods.contract import Step
-from ..model.fitted import FittedModel, Fitting, Training
+from ..model.fitted import FittedModel, Fitting
 from ..prepare.prepared import Prepared
 from .result import Predictions, Round, RunRequest, RunResult
 from .scorers import Accuracies, Scorer, choose_scorer
@@ -39,7 +39,8 @@ def run(
     if request.trial:
         given = request.trial.hide(request.known, np.random.default_rng(request.settings.seed))
         truth = request.known
-    fitting = Fitting(prepared, Training(request.classes, given, grouping or Grouping()), request.settings, cancel)
+    request = replace(request, grouping=grouping or request.grouping)
+    fitting = Fitting(prepared, replace(request.training, given=given), request.settings, cancel)
     scorer, codes = choose_scorer(fitting, truth), fitting.codes
     began = datetime.now().isoformat(timespec="seconds")
     result = RunResult(request, given, prepared.recipe, scorer.measured_on, time=began)
@@ -86,4 +87,5 @@ def _predictions(model: FittedModel, scorer: Scorer) -> Predictions:
         next_rows=model.suggest(NEXT_ROWS),
         stop_reason=fit.stop_reason,
         probabilities=answers.proba,
+        out_of_fold=model.out_of_fold,
     )

@@ -24,6 +24,20 @@ class HeldOut:
     baseline: Ints
 
 
+@dataclass(frozen=True, eq=False)
+class OutOfFold:
+    """The evidence for accuracy: labels that the user gave, each beside what was predicted without it.
+
+    `probabilities` is `rows` × classes, pooled and calibrated as those of the unlabeled rows are. A specimen stands
+    once, as its first row. Rows with one value in `units` were hidden together.
+    """
+
+    rows: Ints
+    actual: Ints
+    probabilities: Floats
+    units: Ints | None = None
+
+
 class Helped(StrEnum):
     """Whether the unlabeled rows beat the supervised baseline, by a paired comparison on the same rows."""
 
