@@ -27,11 +27,17 @@ class Budget:
     def __str__(self) -> str:
         return f"{self.amount:g}{'%' if self.percent else ''}"
 
-    def hide(self, labels: Ints, rng: np.random.Generator) -> Ints:
-        """Keep the budget at random. Every class keeps a label and, if it has two, gives one up."""
-        kept = np.full(len(labels), UNLABELED)
-        for label in np.unique(labels[labels != UNLABELED]):
-            rows = np.flatnonzero(labels == label)
-            count = round(self.amount * len(rows) / 100) if self.percent else int(self.amount)
-            kept[rng.choice(rows, max(1, min(count, len(rows) - 1)), replace=False)] = label
-        return kept
+    def hide(self, labels: Ints, rng: np.random.Generator, units: Ints | None = None) -> Ints:
+        """Keep the budget at random. Every class keeps a label and, if it has two, gives one up.
+
+        With `units`, a code per row, the budget counts the units that hold each class, and they are kept whole.
+        """
+        known = labels != UNLABELED
+        units = np.arange(len(labels)) if units is None else np.unique(units, return_inverse=True)[1]
+        kept = np.zeros(len(labels), dtype=bool)
+        for label in np.unique(labels[known]):
+            holding = np.unique(units[labels == label])
+            count = round(self.amount * len(holding) / 100) if self.percent else int(self.amount)
+            missing = max(1, min(count, len(holding) - 1)) - kept[holding].sum()
+            kept[rng.choice(holding[~kept[holding]], max(0, missing), replace=False)] = True
+        return np.where(kept[units], labels, UNLABELED).astype(np.intp)

@@ -47,11 +47,27 @@ def units_per_class(labels: Ints, units: Ints | None) -> Ints:
 def held_out_units(given: Ints, grouping: Grouping) -> Ints | None:
     """Per row, the unit that is hidden whole; None for single rows. Labels are hidden as the unlabeled rows are.
 
-    A specimen is always hidden whole. A group is, where most unlabeled rows lie in groups that have no label.
+    A specimen is always hidden whole. A group is, where most unlabeled rows lie in groups that have no label; groups
+    that share a specimen then count as one.
     """
-    groups, labeled = grouping.groups, given != UNLABELED
-    if groups is not None and len(np.unique(groups[labeled])) > 1:
-        among_labels = np.isin(groups[~labeled], groups[labeled])
-        if not len(among_labels) or among_labels.mean() < 0.5:
-            return groups
-    return grouping.specimens
+    if grouping.groups is None or not groups_are_new(given, grouping.groups):
+        return grouping.specimens
+    units = grouping.groups if grouping.specimens is None else joined(grouping.groups, grouping.specimens)
+    return units if len(np.unique(units[given != UNLABELED])) > 1 else grouping.specimens
+
+
+def groups_are_new(given: Ints, groups: Ints) -> bool:
+    """Whether most of the rows to label lie in groups with no label. If none is left to label, the next will."""
+    labeled = given != UNLABELED
+    among_labels = np.isin(groups[~labeled], groups[labeled])
+    return not len(among_labels) or bool(among_labels.mean() < 0.5)
+
+
+def joined(first: Ints, second: Ints) -> Ints:
+    """A code per row, shared by all rows that are connected through a value of `first` or of `second`."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    starts, ends = (np.unique(codes, return_inverse=True)[1] for codes in (first, second))
+    links = coo_array((np.ones(len(starts)), (starts, ends + len(starts))), shape=(2 * len(starts),) * 2)
+    return connected_components(links, directed=False)[1][starts]
