@@ -10,12 +10,13 @@ import numpy as np
 
 from ..base.files import replacing
 from ..base.problems import Refusal
-from ..labeling.status import row_status
 from ..runs.result import RunResult
 from ..settings import Settings
 from ..sources.registry import SOURCES, restore_dataset
 from ..validation.budget import Budget
 from . import records
+from .consistency import check_consistent
+from .fingerprint import fingerprint
 from .migration import from_format_1
 from .project import Project
 
@@ -23,35 +24,66 @@ VERSION = 2
 INDEX = "project.json"
 LARGEST_UNPACKED = 8 * 2**30
 # What a cut, altered or foreign file can raise on its way through zipfile, json and numpy.
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, TypeError, AttributeError)
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
+    *(LookupError, ValueError, TypeError, AttributeError, OverflowError),
+)
+# Measurements and packed files shrink by a tenth or less, and deflating them takes ten times as long as writing them.
+WORTHWHILE_SHRINKING = 0.75
+PROBES, PROBE_BYTES = 8, 2**14
 
 
-def save_project(project: Project, path: Path) -> None:
-    with (
-        replacing(path) as temporary,
-        zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+def save_project(project: Project, path: Path, *, expected: str | None = None) -> str | None:
+    """Return the new file's fingerprint. With `expected`, only a file with that fingerprint is replaced."""
 
-        def put(array: np.ndarray) -> str:
-            name = f"arrays/{len(archive.filelist)}.npy"
-            with archive.open(name, "w") as member:
-                np.save(member, array, allow_pickle=False)
-            return name
+    def check_unchanged() -> None:
+        if expected and fingerprint(path) not in (expected, None):
+            raise Refusal(f"Did not save: another window or program has just changed {path.name}. Save again.")
 
-        dataset, write = project.dataset, records.converter(put, np.asarray).unstructure
-        for name, content in SOURCES[dataset.source].to_files(dataset).items():
-            archive.writestr(f"{dataset.source}/{name}", content)
-        index = {
-            "version": VERSION,
-            "source": dataset.source,
-            "kind": dataset.kind,
-            "settings": write(project.settings),
-            "trial": write(project.trial),
-            "edits": [records.edit_record(edit) for edit in project.edits],
-            "history": [write(result) for result in project.history],
-            "shown": project.shown,
-        }
-        archive.writestr(INDEX, json.dumps(index, ensure_ascii=False))
+    with replacing(path, check_unchanged) as temporary:
+        with zipfile.ZipFile(temporary, "w") as archive:
+            _write(project, archive)
+            if _unpacked_size(archive) > LARGEST_UNPACKED:
+                raise Refusal(f"A project holds at most {LARGEST_UNPACKED // 2**30} GB. Export the labels instead.")
+        return fingerprint(temporary)
+
+
+def _write(project: Project, archive: zipfile.ZipFile) -> None:
+    def add(name: str, content: bytes) -> str:
+        # Given the whole content, zipfile turns to ZIP64 by itself where a member needs it.
+        archive.writestr(name, content, zipfile.ZIP_DEFLATED if _shrinks(content) else zipfile.ZIP_STORED, 1)
+        return name
+
+    def put(array: np.ndarray) -> str:
+        content = io.BytesIO()
+        np.save(content, array, allow_pickle=False)
+        return add(f"arrays/{len(archive.filelist)}.npy", content.getvalue())
+
+    dataset, write = project.dataset, records.converter(put, np.asarray).unstructure
+    for name, content in SOURCES[dataset.source].to_files(dataset).items():
+        add(f"{dataset.source}/{name}", content)
+    index = {
+        "version": VERSION,
+        "source": dataset.source,
+        "kind": dataset.kind,
+        "settings": write(project.settings),
+        "trial": write(project.trial),
+        "edits": [records.edit_record(edit) for edit in project.edits],
+        "history": [write(result) for result in project.history],
+        "shown": project.shown,
+    }
+    add(INDEX, json.dumps(index).encode())
+
+
+def _shrinks(content: bytes) -> bool:
+    """Judged on a few stretches from all over it."""
+    starts = range(0, len(content), max(PROBE_BYTES, len(content) // PROBES))
+    probe = b"".join(content[start : start + PROBE_BYTES] for start in starts)
+    return len(zlib.compress(probe, 1)) < WORTHWHILE_SHRINKING * len(probe)
+
+
+def _unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in archive.filelist)
 
 
 def load_project(path: Path) -> Project:
@@ -70,7 +102,7 @@ def load_project(path: Path) -> Project:
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Project:
-    if sum(member.file_size for member in archive.filelist) > LARGEST_UNPACKED:
+    if _unpacked_size(archive) > LARGEST_UNPACKED:
         raise Refusal(f"{name} unpacks to over {LARGEST_UNPACKED // 2**30} GB, more than a project can hold.")
     index = json.loads(archive.read(INDEX))
     if index["version"] > VERSION:
@@ -91,8 +123,5 @@ def _read(archive: zipfile.ZipFile, name: str) -> Project:
         history=tuple(read(record, RunResult) for record in index["history"]),
         shown=index["shown"],
     )
-    # Parts that do not fit each other fail here, and not later in the window.
-    labeling = project.labeling()
-    for result in project.history:
-        row_status(labeling, result)
+    check_consistent(project)
     return project

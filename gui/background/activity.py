@@ -26,7 +26,7 @@ class Activity(QObject):
     def busy(self) -> bool:
         return self._job is not None and self._job.running
 
-    def start(self, text: str, work: Work, done: Callable[[Any], None], *, writing: bool = False) -> Job:
+    def start(self, text: str, work: Work, done: Callable[[Any], object], *, writing: bool = False) -> Job:
         """A failure is told in the window. Starting ends whatever was going on."""
         self.settle()
         self._session.tell("")
@@ -44,10 +44,13 @@ class Activity(QObject):
         if self._job and self._job.running:
             self._job.stop()
 
-    def settle(self) -> None:
-        """Let a write finish; stop anything else."""
+    def finish_writing(self) -> None:
         if self._job and self._job.running and self._writing:
             self._job.wait()
+
+    def settle(self) -> None:
+        """Let a write finish; stop anything else."""
+        self.finish_writing()
         self.stop()
 
     def _follow(self, events: list[Any]) -> None:

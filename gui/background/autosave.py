@@ -1,13 +1,17 @@
-"""Keep a copy of unsaved work, and find the copies that a crash left behind."""
+"""Keep a copy of unsaved work, and find the copies that a crash left behind.
+
+Each window has a folder of its own, and holds its lock. Nobody writes to a folder, or deletes it, without the lock.
+"""
 
 import secrets
 import shutil
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
 
+from ...engine.base.problems import Refusal
 from ...engine.project.project import Project
-from ...engine.project.recovery import Leftover, find_leftover, write_recovery
+from ...engine.project.recovery import Leftover, find_leftover, holds_work, write_recovery
 from ..session import Session
 from .jobs import Job
 
@@ -27,17 +31,25 @@ def _lock(folder: Path) -> QLockFile:
 
 def leftovers() -> list[Leftover]:
     """Unsaved work whose window no longer runs, newest first."""
-    folders = sorted(recovery_root().glob("*/"), key=lambda folder: -folder.stat().st_mtime)
     found = []
-    for folder in folders:
+    for folder in recovery_root().glob("*/"):
         lock = _lock(folder)
         if lock.tryLock(0):
-            if leftover := find_leftover(folder):
-                found.append(leftover)
-            else:
+            if not holds_work(folder):
                 discard(folder)
+            elif leftover := find_leftover(folder):
+                found.append(leftover)
             lock.unlock()
-    return found
+    return sorted(found, key=lambda leftover: leftover.time, reverse=True)
+
+
+def claim(leftover: Leftover) -> QLockFile | None:
+    """Its lock; or None if another window has taken the work, or has changed it, since it was offered."""
+    lock = _lock(leftover.folder)
+    if lock.tryLock(0) and find_leftover(leftover.folder) == leftover:
+        return lock
+    lock.unlock()
+    return None
 
 
 def discard(folder: Path) -> None:
@@ -45,24 +57,34 @@ def discard(folder: Path) -> None:
 
 
 class Autosave(QObject):
+    """`base` is the fingerprint that the session's project file had when this window last read or wrote it."""
+
+    leftovers_changed = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self.base: str | None = None
         self._session = session
-        self._folder = recovery_root() / secrets.token_hex(8)
-        self._lock = _lock(self._folder)
         self._job: Job | None = None
         self._written: Project | None = None
+        self._written_for: tuple[Path | None, str | None] = None, None
         self._warned = False
         self._timer = QTimer(self, interval=DELAY_MILLISECONDS, singleShot=True)
-        self._timer.timeout.connect(self._write)
+        self._timer.timeout.connect(self.write)
+        self._use_new_folder()
         session.changed.connect(self._schedule)
 
-    def adopt(self, leftover: Leftover) -> None:
+    def adopt(self, leftover: Leftover, lock: QLockFile) -> None:
         """Go on in the folder that was just recovered, so that the work is never without a copy."""
         self.clear()
-        self._folder, self._lock = leftover.folder, _lock(leftover.folder)
-        self._lock.tryLock(0)
+        self._folder, self._lock = leftover.folder, lock
         self._schedule()
+
+    def discard(self, leftover: Leftover) -> None:
+        if lock := claim(leftover):
+            discard(leftover.folder)
+            lock.unlock()
+        self.leftovers_changed.emit()
 
     def clear(self) -> None:
         self._timer.stop()
@@ -70,6 +92,20 @@ class Autosave(QObject):
             self._job.wait()
         discard(self._folder)
         self._lock.unlock()
+        self._use_new_folder()
+
+    def write(self) -> None:
+        """Bring the copy up to date, or delete it if nothing is unsaved."""
+        if not self._session.unsaved:
+            self.clear()
+        elif self._job and self._job.running:
+            self._schedule()
+        else:
+            self._write_changes(self._session.project, self._written)
+
+    def _use_new_folder(self) -> None:
+        self._folder = recovery_root() / secrets.token_hex(8)
+        self._lock = _lock(self._folder)
         self._written = None
 
     def _schedule(self) -> None:
@@ -77,28 +113,24 @@ class Autosave(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
-    def _write(self) -> None:
-        if self._job and self._job.running:
-            self._schedule()
-        elif not self._session.unsaved:
-            self.clear()
-        else:
-            self._write_changes(self._session.project, self._written)
-
     def _write_changes(self, project: Project, written: Project | None) -> None:
-        new_table = written is None or written.dataset is not project.dataset
-        with_snapshot = written is None or new_table or written.history != project.history
-        if written and not with_snapshot and written.edits == project.edits:
+        folder, lock, home, base = self._folder, self._lock, self._session.home, self.base
+        with_snapshot = written is None or written.dataset is not project.dataset or written.history != project.history
+        if written and not with_snapshot and written.edits == project.edits and self._written_for == (home, base):
             return
-        folder, home, lock = self._folder, self._session.home, self._lock
 
         def work(*_: object) -> None:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            lock.tryLock(0)
-            folder.mkdir(exist_ok=True)
-            write_recovery(folder, project, home, with_snapshot)
+            try:
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                # Another window holds the lock for a moment while it looks for leftovers.
+                if not lock.isLocked() and not lock.tryLock(DELAY_MILLISECONDS):
+                    raise PermissionError(0, "no file can be made in it")
+                folder.mkdir(mode=0o700, exist_ok=True)
+            except OSError as error:
+                raise Refusal(f"Its folder {folder.parent} cannot be written to: {error.strerror}.") from error
+            write_recovery(folder, project, home, base, with_snapshot)
 
-        self._written = project
+        self._written, self._written_for = project, (home, base)
         self._job = Job(self, work).start()
         self._job.failed.connect(self._warn)
 

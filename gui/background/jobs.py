@@ -102,10 +102,12 @@ def describe_failure(error: BaseException) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "This computer ran out of memory. Close other programs, or try fewer rows or columns."
+    if isinstance(error, OSError) and error.filename:
+        return f"Could not use {error.filename}: {error.strerror}. Check that it is there, and that you may use it."
     logging.getLogger("fewlabel").error("Unexpected failure", exc_info=error)
     return (
-        f"Fewlabel met a fault of its own ({type(error).__name__}: {error}). Your table and edits are unharmed. "
-        "Try again with another method, and please report this message."
+        f"Fewlabel met a fault of its own ({type(error).__name__}: {error}). Your data and edits are unharmed. "
+        "Save your project, and please report this message."
     )
 
 

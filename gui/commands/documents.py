@@ -1,6 +1,6 @@
-"""Open tables, samples and projects, and save projects."""
+"""Open data, samples, projects and recovered work, without dropping the work that is in the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,66 +9,86 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...engine.base.problems import Cancel, Notice, Refusal
+from ...engine.base.files import same_file
+from ...engine.base.problems import Cancel, Notice, Refusal, counted
 from ...engine.base.progress import Meter
+from ...engine.dataset import Dataset
 from ...engine.import_options import ImportOptions, Misreading
+from ...engine.labeling.edits import Edit
+from ...engine.project.fingerprint import fingerprint
 from ...engine.project.project import EXTENSION, Project
 from ...engine.project.recovery import Leftover, recover
 from ...engine.sources.registry import SOURCES, open_source, reopen_source, with_kind
 from ...engine.sources.samples import Sample
 from .. import preferences
 from ..background.activity import Activity
-from ..background.autosave import Autosave
+from ..background.autosave import Autosave, claim, leftovers
 from ..background.jobs import Job, Report
 from ..dialogs.import_dialog import ImportDialog
 from ..session import Opened, Session
-from ..widgets.file_dialogs import ask_open_path, ask_save_path
+from ..widgets.file_dialogs import ask_folder, ask_open_path
 from ..widgets.questions import Button, ask
+from ..widgets.recovery_text import describe_leftover
+from .project_file import ProjectFile
 
 if TYPE_CHECKING:
-    from ...engine.dataset import Dataset
     from ...engine.sources.tables.dataset import TableDataset
 
-Load = Callable[[ImportOptions, Cancel, Report], "Dataset"]
+Load = Callable[[ImportOptions, Cancel, Report], Dataset]
 MakeProject = Callable[[Cancel, Report], Project]
 
 PATTERNS = " ".join(dict.fromkeys(pattern for source in SOURCES.values() for pattern in source.patterns))
+_BY_KIND = "".join(f"{source.title} ({' '.join(source.patterns)});;" for source in SOURCES.values())
 DATA_FILTER = f"Data ({PATTERNS});;All files (*)"
-OPEN_FILTER = f"Data and projects ({PATTERNS} *{EXTENSION});;All files (*)"
+OPEN_FILTER = f"Data and projects ({PATTERNS} *{EXTENSION});;{_BY_KIND}Projects (*{EXTENSION});;All files (*)"
 
 
 class Documents:
     def __init__(self, window: QWidget, session: Session, activity: Activity) -> None:
         self._window, self._session, self._activity = window, session, activity
         self.autosave = Autosave(session)
+        self._file = ProjectFile(window, session, activity, self.autosave)
         # How to read the table that was last refused, so that the user can try other options on it.
         self._refused: tuple[Load, str] | None = None
+        # The edits that the user last agreed to leave. One made since then needs a question of its own.
+        self._given_up: list[Edit] | None = None
 
     def choose_file(self) -> None:
-        if path := ask_open_path(self._window, "Open a table or a project", OPEN_FILTER):
+        if path := ask_open_path(self._window, "Open data or a project", OPEN_FILTER):
             self.open_path(path)
 
+    def choose_folder(self) -> None:
+        if folder := ask_folder(self._window, "Open a folder of pictures, spectra or other files of one kind"):
+            self.open_path(folder)
+
+    def choose_labels_file(self) -> None:
+        path = ask_open_path(self._window, "Choose the file that holds the labels", DATA_FILTER)
+        if path and self.may_discard():
+            self.reopen_with(replace(self._session.dataset.options, labels_file=str(path)))
+
     def open_path(self, path: Path) -> None:
-        def load_table(options: ImportOptions, cancel: Cancel, report: Report) -> "Dataset":
-            return open_source([path], options, Meter(f"Reading {path.name}", cancel, report))
+        self.open_paths([path])
 
-        def load_project(*_: object) -> Project:
-            from ...engine.project import storage
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """A project, a file, several files of one kind, or a folder."""
+        first, alone = paths[0], len(paths) == 1
+        name = first.name if alone else counted(len(paths), "file")
+        is_project = any(path.suffix.lower() == EXTENSION for path in paths)
 
-            return storage.load_project(path)
+        def load(options: ImportOptions, cancel: Cancel, report: Report) -> Dataset:
+            return open_source(paths, options, Meter(f"Reading {name}", cancel, report))
 
-        if not self.may_discard():
-            return
-        if path.suffix.lower() == EXTENSION:
-            job = self._open(path.name, load_project, self._show, home=path)
-        else:
-            job = self._open_table(path.name, load_table)
-        job.finished.connect(lambda _: preferences.add_recent(path))
+        if is_project and not alone:
+            self._session.tell("A project opens alone. Choose one project, or only files of data.", warning=True)
+        elif self.may_discard() and not (alone and self._recovers_instead(first)):
+            job = self._open_project(first) if is_project else self._open_data(name, load)
+            if alone:
+                job.finished.connect(lambda _: preferences.add_recent(first))
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
 
-        def load(options: ImportOptions, cancel: Cancel, _: Report) -> "Dataset":
+        def load(options: ImportOptions, cancel: Cancel, _: Report) -> Dataset:
             from ...engine.sources.tables.opening import paste_dataset
 
             return with_kind(paste_dataset(text, options, cancel), options.kind, Meter(cancel=cancel))
@@ -76,11 +96,11 @@ class Documents:
         if not text.strip():
             self._session.tell("There is nothing to paste. Copy cells in your spreadsheet first.", warning=True)
         elif self.may_discard():
-            self._open_table("the pasted cells", load)
+            self._open_data("the pasted cells", load)
 
     def open_sample(self, sample: Sample) -> None:
         if self.may_discard():
-            settings = self._session.settings
+            settings = self._session.settings_for_other_data
             self._open(
                 sample.title,
                 lambda *_: Project(sample.load(), settings),
@@ -88,21 +108,19 @@ class Documents:
             )
 
     def recover(self, leftover: Leftover) -> None:
-        def show(opened: Opened) -> None:
-            self._show(opened)
-            self._session.mark_saved(Project(opened.project.dataset), leftover.home)
-            self.autosave.adopt(leftover)
-            self._session.tell("Your unsaved work is back. Save the project to keep it.")
-
         if self.may_discard():
-            self._open(leftover.name, lambda *_: recover(leftover), show)
+            self._recover(leftover)
 
     def set_label_column(self, column: int | None) -> None:
         dataset = self._session.dataset
         if column != dataset.label_column and self.may_discard():
-            self._reopen(partial(_reread(dataset), dataset.options.with_label(column)))
+            self.reopen_with(dataset.options.with_label(column))
         else:
             self._session.opened.emit()
+
+    def reopen_with(self, options: ImportOptions) -> None:
+        """Read the open data another way. Edits and runs stay if the labels do; if not, the user is asked."""
+        self._reopen(partial(_reread(self._session.dataset), options))
 
     def edit_import(self) -> None:
         current = self._session.dataset
@@ -118,25 +136,59 @@ class Documents:
             self._open_dataset(dataset)
 
     def save(self) -> bool:
-        return self._save_to(self._session.home) if self._session.home else self.save_as()
+        return self._file.save()
 
     def save_as(self) -> bool:
-        suggested = self._session.home or beside_source(self._session.dataset, EXTENSION)
-        path = ask_save_path(self._window, "Save project", suggested, f"Fewlabel project (*{EXTENSION})")
-        return path is not None and self._save_to(path)
+        return self._file.save_as()
 
     def may_discard(self) -> bool:
         """Ask about unsaved work; False means that the user wants to stay."""
-        if not self._session.unsaved:
-            return True
-        question = f"Save your work on {self._session.dataset.name} as a project first?"
-        answer = ask(self._window, question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
-        if answer == Button.Save and self.save():
-            self._activity.settle()
-            return not self._session.unsaved
-        return answer == Button.Discard
+        self._activity.finish_writing()
+        if self._session.unsaved:
+            question = f"Save your work on {self._session.dataset.name} as a project first?"
+            answer = ask(self._window, question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
+            if answer == Button.Save and self.save():
+                self._activity.settle()
+            if answer != Button.Discard and self._session.unsaved:
+                return False
+        self._given_up = list(self._session.labeling.edits)
+        return True
 
-    def _open(self, name: str, make: MakeProject, show: Callable[[Opened], None], home: Path | None = None) -> Job:
+    def _recovers_instead(self, path: Path) -> bool:
+        """Offer the unsaved work that a crash left of this file, the newest first."""
+        for leftover in (one for one in leftovers() if one.belongs_to(path)):
+            titles = {Button.Yes: "Recover it", Button.No: f"Open {'as saved' if leftover.home else 'without it'}"}
+            default = Button.No if leftover.overtaken else Button.Yes
+            buttons = Button.Yes | Button.No | Button.Discard
+            answer = ask(self._window, describe_leftover(leftover), buttons, default, titles)
+            if answer == Button.Yes:
+                self._recover(leftover)
+                return True
+            if answer == Button.Discard:
+                self.autosave.discard(leftover)
+        return False
+
+    def _recover(self, leftover: Leftover) -> None:
+        def show(opened: Opened) -> None:
+            lock = claim(leftover)
+            if lock is None:
+                self._session.tell(taken, warning=True)
+            elif self._show(opened, leftover.base):
+                self._session.mark_saved(Project(opened.project.dataset), leftover.home)
+                self.autosave.adopt(leftover, lock)
+                self._session.tell("Your unsaved work is back. Save the project to keep it.")
+            else:
+                lock.unlock()
+
+        taken = f"Another window has already recovered or discarded the unsaved work on {leftover.name}."
+        if leftover in leftovers():
+            job = self._open(leftover.name, lambda *_: recover(leftover), show)
+            job.ended.connect(self.autosave.leftovers_changed)
+        else:
+            self._session.tell(taken, warning=True)
+            self.autosave.leftovers_changed.emit()
+
+    def _open(self, name: str, make: MakeProject, show: Callable[[Opened], object], home: Path | None = None) -> Job:
         def work(cancel: Cancel, report: Report) -> Opened:
             from ..background import tasks
 
@@ -145,8 +197,18 @@ class Documents:
         self._refused = None
         return self._activity.start(f"Opening {name}", work, show)
 
-    def _open_table(self, name: str, load: Load) -> Job:
-        settings = self._session.settings
+    def _open_project(self, path: Path) -> Job:
+        def load(*_: object) -> Project:
+            from ...engine.project import storage
+
+            return storage.load_project(path)
+
+        # Taken before the reading, so that a save by someone else in between counts as a change.
+        base = fingerprint(path)
+        return self._open(path.name, load, lambda opened: self._show(opened, base), home=path)
+
+    def _open_data(self, name: str, load: Load) -> Job:
+        settings = self._session.settings_for_other_data
 
         def make(cancel: Cancel, report: Report) -> Project:
             try:
@@ -159,7 +221,7 @@ class Documents:
 
         def show(opened: Opened) -> None:
             guessed = opened.project.dataset
-            chosen = self._ask_import(load, guessed) if guessed.doubtful else guessed
+            chosen = self._ask_import(load, guessed) if guessed.doubtful and guessed.from_text else guessed
             if chosen is guessed:
                 self._show(opened)
             elif chosen:
@@ -167,11 +229,11 @@ class Documents:
 
         return self._open(name, make, show)
 
-    def _open_dataset(self, dataset: "Dataset") -> None:
-        project = Project(dataset, self._session.settings)
+    def _open_dataset(self, dataset: Dataset) -> None:
+        project = Project(dataset, self._session.settings_for_other_data)
         self._open(dataset.name, lambda *_: project, self._show)
 
-    def _reopen(self, read: Callable[[Cancel, Report], "Dataset"]) -> None:
+    def _reopen(self, read: Callable[[Cancel, Report], Dataset]) -> None:
         session = self._session
         before = session.project
 
@@ -180,8 +242,8 @@ class Documents:
             opened = replace(opened, is_sample=session.source.is_sample)
             if _same_labels(before.dataset, dataset):
                 session.reopen(replace(opened, project=replace(session.project, dataset=dataset), home=session.home))
-            else:
-                self._show(opened)
+            elif not self._show(opened):
+                session.opened.emit()
 
         name = before.dataset.name
         job = self._open(name, lambda cancel, report: Project(read(cancel, report), before.settings), show)
@@ -189,7 +251,7 @@ class Documents:
         job.failed.connect(session.opened)
         job.stopped.connect(session.opened)
 
-    def _ask_import(self, load: Load, dataset: "Dataset | None", problem: str = "") -> "Dataset | None":
+    def _ask_import(self, load: Load, dataset: Dataset | None, problem: str = "") -> Dataset | None:
         def read(options: ImportOptions, cancel: Cancel) -> "TableDataset":
             return cast("TableDataset", load(options, cancel, lambda _: None))
 
@@ -198,43 +260,28 @@ class Documents:
         dialog.deleteLater()
         return chosen
 
-    def _show(self, opened: Opened) -> None:
+    def _show(self, opened: Opened, base: str | None = None) -> bool:
+        """The window stays usable while a file is read, so there may be new edits to ask about."""
+        session, base_before = self._session, self.autosave.base
+        if session.labeling.edits != self._given_up and not self.may_discard():
+            return False
+        if opened.home and session.home and same_file(opened.home, session.home) and self.autosave.base != base_before:
+            # Those edits have just been saved into the very file that was read, so the window holds the newer state.
+            return False
         self.autosave.clear()
-        self._session.open(opened)
-
-    def _save_to(self, path: Path) -> bool:
-        session = self._session
-        self._activity.settle()
-        project = session.project
-
-        def work(*_: object) -> None:
-            from ...engine.project.storage import save_project
-
-            save_project(project, path)
-
-        def done(_: None) -> None:
-            session.mark_saved(project, path)
-            preferences.add_recent(path)
-            session.tell(f"Saved {path.name}. It contains your data, so share it only as you would the table.")
-
-        self._activity.start(f"Saving {path.name}", work, done, writing=True)
+        self.autosave.base = base
+        session.open(opened)
+        self._given_up = None
         return True
 
 
-def beside_source(dataset: "Dataset", ending: str) -> Path:
-    """A file name to suggest: the table's own, with another ending."""
-    source = Path(dataset.path or dataset.name)
-    folder = source.parent if source.parent.is_dir() else Path()
-    return folder / (Path(source.name.removesuffix(".gz")).stem + ending)
-
-
-def _reread(dataset: "Dataset") -> Load:
-    def load(options: ImportOptions, cancel: Cancel, report: Report) -> "Dataset":
+def _reread(dataset: Dataset) -> Load:
+    def load(options: ImportOptions, cancel: Cancel, report: Report) -> Dataset:
         return reopen_source(dataset, options, Meter(f"Reading {dataset.name}", cancel, report))
 
     return load
 
 
-def _same_labels(one: "Dataset", other: "Dataset") -> bool:
+def _same_labels(one: Dataset, other: Dataset) -> bool:
     """Whether edits and runs made on one still fit the other."""
     return one.classes == other.classes and np.array_equal(one.given, other.given)

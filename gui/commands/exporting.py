@@ -10,30 +10,34 @@ from ...engine.base.problems import Cancel, Notice, counted
 from ...engine.base.progress import Meter
 from ...engine.reporting.run_report import run_report
 from ...engine.sources import registry
-from ...engine.sources.export_request import ExportRequest
+from ...engine.sources.export_request import TABLE_FORMATS, ExportRequest
 from .. import preferences
 from ..background.activity import Activity
 from ..background.jobs import Job, Report
 from ..plots.figure import Figure
 from ..plots.saving import picture_bytes
 from ..session import Session
-from ..widgets.file_dialogs import ask_save_path, confirm_replace
-from .documents import beside_source
+from ..widgets.file_dialogs import ask_save_path, beside_source, confirm_replace
 
-VERBATIM = "export/verbatim"
+VERBATIM, PROBABILITIES = "export/verbatim", "export/probabilities"
 REPORT_FIGURE_MILLIMETERS = 125
 
 
-def export(window: QWidget, session: Session, activity: Activity, rows: Ints | None = None) -> None:
-    """All rows, or only `rows`."""
+def export(
+    window: QWidget, session: Session, activity: Activity, rows: Ints | None = None, *, by_specimen: bool = False
+) -> None:
+    """All rows, or only `rows`. A format with no extension is a folder."""
     dataset = session.dataset
-    formats = registry.export_formats(dataset)
+    formats = TABLE_FORMATS if by_specimen else registry.export_formats(dataset)
     filters = ";;".join(f"{title} (*{extension})" for extension, title in formats.items())
-    path = ask_save_path(window, "Export", beside_source(dataset, f"-labeled{next(iter(formats))}"), filters)
+    ending = f"-{'specimens' if by_specimen else 'labeled'}{next(iter(formats))}"
+    path = ask_save_path(window, "Export", beside_source(dataset, ending), filters)
     if path is None:
         return
     is_source = dataset.path is not None and same_file(path, dataset.path)
-    if is_source and not confirm_replace(window, f"{path.name} is the table that you opened."):
+    if is_source and not confirm_replace(
+        window, f"{path.name} is the file that you opened. Any change made to it since then would be lost."
+    ):
         return
     request = ExportRequest(session.status, rows, preferences.is_on(VERBATIM, False))
     stale = " It holds the run from before your latest changes." if session.stale_because and session.history else ""

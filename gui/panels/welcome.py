@@ -11,9 +11,12 @@ from ...engine.project.recovery import Leftover
 from ...engine.sources.samples import SAMPLES, Sample
 from ..widgets.layout import action_button, column, holding, row
 from ..widgets.qt import make
+from ..widgets.recovery_text import describe_leftover
 from ..widgets.theme import plain_label, plain_tip
 
-WIDTH = 700
+WIDTH = 900
+SAMPLE_COLUMNS = 2
+KINDS = "Tables (Excel, CSV), spectra, cytometry (FCS, h5ad), scenes (ENVI, TIFF) and folders of pictures."
 
 
 class _DropZone(QWidget):
@@ -31,26 +34,29 @@ class Welcome(QWidget):
     recovery_chosen = Signal(object)
     recovery_refused = Signal(object)
 
-    def __init__(self, open_action: QAction, paste_action: QAction) -> None:
+    def __init__(self, open_action: QAction, paste_action: QAction, folder_action: QAction | None = None) -> None:
         super().__init__()
-        self.open_button = action_button(open_action, "Open a table…", primary=True)
+        self.open_button = action_button(open_action, "Open files…", primary=True)
+        self.folder_button = action_button(folder_action or open_action, "Open a folder…")
         lines = (
-            plain_label("Drop a spreadsheet here", bold=True, scale=1.7),
-            plain_label("Give a few rows a class and leave the others blank. Fewlabel labels the rest.", scale=1.1),
-            plain_label("Excel, CSV and most other tables open. Nothing leaves this computer.", muted=True),
+            plain_label("Drop your files or a folder here", bold=True, scale=1.7),
+            plain_label("Give a few rows a class, in your file or here. Fewlabel labels the rest.", scale=1.1),
+            plain_label(f"{KINDS}\nNothing leaves this computer.", muted=True),
         )
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = row(None, self.open_button, action_button(paste_action, "Paste cells"), None, spacing=8)
+        paste_button = action_button(paste_action, "Paste cells")
+        buttons = row(None, self.open_button, self.folder_button, paste_button, None, spacing=8)
         zone = _DropZone()
-        zone.setLayout(column(*lines[:2], buttons, lines[2], spacing=12, margin=30))
+        zone.setLayout(column(*lines[:2], buttons, lines[2], spacing=12, margin=24))
 
         samples = QGridLayout()
         self.sample_buttons = {name: self._sample_button(sample) for name, sample in SAMPLES.items()}
         for place, (name, button) in enumerate(self.sample_buttons.items()):
-            samples.addWidget(button, place, 0)
-            samples.addWidget(plain_label(SAMPLES[name].summary, muted=True), place, 1)
-        samples.setColumnStretch(1, 1)
+            level, side = divmod(place, SAMPLE_COLUMNS)
+            samples.addWidget(button, level, 2 * side)
+            samples.addWidget(plain_label(SAMPLES[name].summary, muted=True), level, 2 * side + 1)
+            samples.setColumnStretch(2 * side + 1, 1)
         samples.setHorizontalSpacing(12)
 
         self.recent = make(QListWidget, accessibleName="Recent files", maximumHeight=112)
@@ -81,13 +87,13 @@ class Welcome(QWidget):
         self._leftover = leftover
         self._recovery_box.setVisible(leftover is not None)
         if leftover:
-            self._recovery_text.setText(f"Fewlabel ended with unsaved work on {leftover.name}.")
+            self._recovery_text.setText(describe_leftover(leftover))
 
     def _choose_recent(self, item: QListWidgetItem) -> None:
         self.file_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
 
     def _sample_button(self, sample: Sample) -> QPushButton:
-        button = make(QPushButton, sample.title, minimumWidth=130)
+        button = make(QPushButton, sample.title, minimumWidth=120)
         button.clicked.connect(lambda: self.sample_chosen.emit(sample))
         return button
 

@@ -1,12 +1,17 @@
-"""File dialogs that start in the folder last used."""
+"""File dialogs that start in the folder last used, and the names that they suggest."""
 
+import os
 import re
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from ...engine.dataset import Dataset
 from .questions import ask
+
+# The pattern of a filter that stands for a new folder.
+FOLDER = "(*)"
 
 
 def ask_open_path(parent: QWidget, title: str, filters: str) -> Path | None:
@@ -14,16 +19,30 @@ def ask_open_path(parent: QWidget, title: str, filters: str) -> Path | None:
     return _remembered(Path(name)) if name else None
 
 
+def ask_open_paths(parent: QWidget, title: str, filters: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()), filters)
+    return [_remembered(Path(name)) for name in names]
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(_last_folder()))
+    return _remembered(Path(name)) if name else None
+
+
 def ask_save_path(parent: QWidget, title: str, suggested: str | Path, filters: str) -> Path | None:
-    """A name typed without one of the filters' extensions gets the chosen filter's."""
+    """A name typed without one of the filters' extensions gets the chosen filter's. A folder's gets none."""
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(_last_folder() / suggested), filters)
     if not name:
         return None
     path = Path(name)
-    if path.suffix.lower() not in _extensions(filters):
+    has_extension = path.suffix.lower() in _extensions(filters)
+    if chosen.endswith(FOLDER) or (not chosen and FOLDER in filters and not has_extension):
+        # The dialog leaves the last filter's extension on the name, and any other dot would be taken for one.
+        path = path.with_name((path.stem if has_extension else path.name).replace(".", "-"))
+    elif not has_extension:
         path = Path(name + _extensions(chosen or filters)[0])
         # The dialog asked about the name as typed, not about this one.
-        if path.exists() and not confirm_replace(parent, f"{path.name} already exists."):
+        if os.path.exists(path) and not confirm_replace(parent, f"{path.name} already exists."):  # noqa: PTH110 - never raises
             return None
     return _remembered(path)
 
@@ -31,6 +50,15 @@ def ask_save_path(parent: QWidget, title: str, suggested: str | Path, filters: s
 def confirm_replace(parent: QWidget, situation: str) -> bool:
     button = QMessageBox.StandardButton
     return ask(parent, f"{situation} Replace it?", button.Yes | button.No, button.No) == button.Yes
+
+
+def beside_source(dataset: Dataset, ending: str) -> Path:
+    """A name to suggest: that of the data's file or folder with another ending, and in the same place."""
+    source = dataset.path
+    if source is None:
+        return Path(re.sub(r'[\\/:*?"<>|]', "-", dataset.name) + ending)
+    stem = source.name if source.is_dir() else Path(source.name.removesuffix(".gz")).stem
+    return (source.parent if source.parent.is_dir() else Path()) / (stem + ending)
 
 
 def _extensions(filters: str) -> list[str]:

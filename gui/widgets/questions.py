@@ -1,5 +1,7 @@
 """Small modal questions. Their text stays text."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QWidget
 
@@ -8,10 +10,19 @@ from .qt import make
 Button = QMessageBox.StandardButton
 
 
-def ask(parent: QWidget, question: str, buttons: Button = Button.Ok, default: Button = Button.Ok) -> Button:
+def ask(
+    parent: QWidget,
+    question: str,
+    buttons: Button = Button.Ok,
+    default: Button = Button.Ok,
+    titles: Mapping[Button, str] | None = None,
+) -> Button:
+    """`titles` let a button say what it does, in place of Yes or No."""
     box = QMessageBox(QMessageBox.Icon.Warning, "Fewlabel", question, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDefaultButton(default)
+    for button, title in (titles or {}).items():
+        box.button(button).setText(title)
     answer = Button(box.exec())
     box.deleteLater()
     return answer

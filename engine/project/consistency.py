@@ -1,0 +1,78 @@
+"""Check that the parts of a stored project fit each other, so that a bad one fails as it opens and not later."""
+
+import numpy as np
+
+from ..base.arrays import UNLABELED
+from ..labeling.edits import Edit, EditKind, Labeling
+from ..labeling.status import row_status
+from ..runs.result import RunResult
+from .project import Project
+
+# A class that was added and undone leaves a gap among the codes. Nobody undoes this many.
+MOST_UNDONE_CLASSES = 10_000
+_CLASS_EDITS = (EditKind.ADD_CLASS, EditKind.RENAME_CLASS, EditKind.MERGE_CLASS)
+
+
+def check_consistent(project: Project) -> None:
+    """Raise ValueError for a row or a class code that cannot be. numpy would take a negative one from the end."""
+    dataset, numbers = project.dataset, [result.number for result in project.history]
+    _require(numbers == sorted(set(numbers)) and project.shown in (None, *numbers), "the runs' numbers")
+    _check_codes(dataset.given, len(dataset.classes), len(dataset.X))
+    labeling = Labeling(dataset.classes, dataset.given)
+    for result in project.history:
+        _check_run(result, dataset.n_rows)
+        labeling.reserve(result.request.classes)
+    for edit in project.edits:
+        _check_edit(edit, labeling, dataset.n_rows)
+        labeling.apply(edit)
+    for result in project.history:
+        row_status(labeling, result)
+
+
+def _check_edit(edit: Edit, labeling: Labeling, n_rows: int) -> None:
+    _check_rows(edit.rows, n_rows)
+    _require(len(edit.rows) > 0 or edit.kind in _CLASS_EDITS, "an edit of no rows")
+    n_classes = len(labeling.names)
+    if edit.kind is EditKind.MERGE_CLASS:
+        _require(edit.code != edit.into and {edit.code, edit.into} <= set(labeling.listed), "a merge")
+    elif edit.kind is EditKind.RENAME_CLASS:
+        _require(0 <= edit.code < n_classes and bool(edit.name), "a rename")
+    elif edit.name or edit.kind is EditKind.ADD_CLASS:
+        is_new = 0 <= edit.code < n_classes + MOST_UNDONE_CLASSES and edit.code not in labeling.listed
+        _require(is_new and bool(edit.name), "a new class")
+    else:
+        _require((0 if edit.kind is EditKind.LABEL else UNLABELED) <= edit.code < n_classes, "an edit's class")
+
+
+def _check_run(result: RunResult, n_rows: int) -> None:
+    n_classes = len(result.request.classes)
+    for codes in (result.request.known, result.given):
+        _check_codes(codes, n_classes, n_rows)
+    for one in result.rounds:
+        _check_codes(one.labels, n_classes, len(one.rows))
+        for rows in (one.rows, one.relabeled, one.rejected):
+            _check_rows(rows, n_rows)
+    if found := result.predictions:
+        for codes in (found.labels, found.suspects.suggestion, *found.votes.values()):
+            _check_codes(codes, n_classes, n_rows)
+        _check_rows(found.next_rows, n_rows)
+        for values in (found.confidence, found.unfamiliarity, found.cut_edge, found.suspects.flagged):
+            _require(values is None or values.shape == (n_rows,), "a value for each row")
+        _require(found.probabilities is None or found.probabilities.shape == (n_rows, n_classes), "the probabilities")
+
+
+def _check_rows(rows: np.ndarray, n_rows: int) -> None:
+    _require(rows.ndim == 1 and _within(rows, 0, n_rows), "a row")
+
+
+def _check_codes(codes: np.ndarray, n_classes: int, count: int) -> None:
+    _require(codes.shape == (count,) and _within(codes, UNLABELED, n_classes), "a class code")
+
+
+def _within(values: np.ndarray, low: int, end: int) -> bool:
+    return not values.size or (values.dtype.kind in "iu" and values.min() >= low and values.max() < end)
+
+
+def _require(holds: bool, what: str) -> None:
+    if not holds:
+        raise ValueError(f"impossible: {what}")
