@@ -15,6 +15,7 @@ from ..engine.geometry import Geometry
 from ..engine.labeling.edits import Edit, Labeling
 from ..engine.labeling.queues import Queue, changed_rows, queues_of
 from ..engine.labeling.status import row_status
+from ..engine.model.training import Origin
 from ..engine.prepare.prepared import Prepared
 from ..engine.project.project import Project
 from ..engine.runs.result import RunResult
@@ -65,6 +66,8 @@ class Session(QObject):
         self._saved: Project | None = None
         self.home: Path | None = None
         self.updating = False
+        self.move_on: Callable[[], None] | None = None
+        self._last_update: int | None = None
         self._start_labeling(Labeling((), no_rows()))
         self._derive()
 
@@ -119,12 +122,18 @@ class Session(QObject):
     @property
     def stale_because(self) -> str:
         """What has changed since the run in view, if anything."""
-        if self.result is None or self.live:
+        if self.result is None or self.live or self.result.applied:
             return ""
         request, labeling = self.result.request, self.labeling
+        accepted = (
+            np.zeros(len(request.known), dtype=bool) if request.origins is None else request.origins == Origin.ACCEPTED
+        )
+        then, now = request.grouping, self.dataset.grouping
+        regrouped = not (_same(then.specimens, now.specimens) and _same(then.groups, now.groups))
         changes = {
-            "labels": not np.array_equal(request.known, labeling.codes),
-            "columns": request.features != tuple(self.dataset.feature_names),
+            "labels": not np.array_equal(request.known, labeling.codes)
+            or not np.array_equal(accepted, labeling.origins == Origin.ACCEPTED),
+            "columns": request.features != self.dataset.feature_names or regrouped,
             "settings": request.trial != self.trial
             or any(getattr(request.settings, name) != getattr(self.settings, name) for name in self.settings.acting()),
         }
@@ -241,10 +250,10 @@ class Session(QObject):
         self.undo_stack.clear()
         self.labeling = labeling
         self.selection = no_rows()
-        self.move_on: Callable[[], None] | None = None
+        self.move_on = None
         self._replaying = False
         self._pinned, self._pinned_at = no_rows(), 0
-        self._last_update: int | None = None
+        self._last_update = None
 
     def _derive(self) -> None:
         result = self.result
@@ -261,6 +270,10 @@ class Session(QObject):
             done = np.concatenate([no_rows(), *(edit.rows for edit in self.labeling.edits[self._pinned_at :])])
             pinned, rows = self._pinned[~np.isin(self._pinned, done)], self.queues[self.queue]
             self.queues[self.queue] = np.concatenate([pinned, rows[~np.isin(rows, pinned)]])
+
+
+def _same(one: Ints | None, other: Ints | None) -> bool:
+    return one is other or (one is not None and other is not None and np.array_equal(one, other))
 
 
 class _EditCommand(QUndoCommand):

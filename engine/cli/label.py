@@ -51,7 +51,7 @@ def label(options: argparse.Namespace) -> None:
 
     project = Project(dataset, settings, trial)
     prepared, request = prepare(dataset.measurements, settings), project.request(project.labeling())
-    result = run(prepared, request, dataset.truth, report=_say_progress, grouping=dataset.grouping)
+    result = run(prepared, request, dataset.truth, report=_say_progress)
     project = replace(project, history=(result,), shown=result.number)
     say(f"{verdict(result, project.status())} {measured_on(result)}.")
     write_output(project, options)

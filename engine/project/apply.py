@@ -7,9 +7,9 @@ import numpy as np
 from ..base.arrays import UNLABELED, no_rows, recoded
 from ..base.problems import Cancel, Notice
 from ..dataset import Dataset
-from ..model.fitted import FittedModel, Training, fit_model
+from ..model.fitted import FittedModel, fit_model
 from ..prepare.prepared import Prepared, prepare
-from ..runs.result import MeasuredOn, Predictions, RunRequest, RunResult
+from ..runs.result import AppliedRun, MeasuredOn, Predictions, RunRequest, RunResult
 from ..validation.assessment import Suspects
 from .project import Project
 
@@ -21,13 +21,13 @@ def model_of(project: Project, prepared: Prepared | None, cancel: Cancel) -> Fit
     recipe = result.recipe if result and request.features == dataset.feature_names else None
     if prepared is None or not (prepared.recipe == recipe if recipe else prepared.suits(request.settings)):
         prepared = prepare(dataset.measurements, request.settings, recipe, cancel)
-    training = Training(tuple(labeling.names), labeling.current(request.known), dataset.grouping)
+    training = replace(request.training, classes=tuple(labeling.names), given=labeling.current(request.known))
     return fit_model(prepared, training, request.settings, cancel)
 
 
 def label_batch(project: Project, model: FittedModel, batch: Dataset) -> Project:
     """`batch` comes from `open_new_batch`. Labels that it brings are kept, and not learned from."""
-    labeling, answers = project.labeling(), model.predict(batch.measurements)
+    labeling, answers = project.labeling(), model.predict(batch.measurements, batch.grouping.specimens)
 
     # The batch's own labels follow the project's renames and merges; its new classes go at the end.
     classes, known_classes = list(labeling.names), len(project.dataset.classes)
@@ -51,14 +51,22 @@ def label_batch(project: Project, model: FittedModel, batch: Dataset) -> Project
         estimate=None,
         next_rows=no_rows(),
         stop_reason=model.fit.stop_reason,
+        out_of_fold=model.out_of_fold,
         probabilities=np.pad(answers.proba, ((0, 0), (0, len(classes) - len(labeling.names)))),
     )
     settings = model.task.settings
-    request = RunRequest(settings, tuple(classes), given, batch.feature_names)
-    result = RunResult(request, given, model.prepared.recipe, MeasuredOn(), predictions=predictions)
+    request = RunRequest(settings, tuple(classes), given, batch.feature_names, grouping=batch.grouping)
+    result = RunResult(
+        request, given, model.prepared.recipe, MeasuredOn(), predictions=predictions, applied=_applied(project, model)
+    )
     notices = (*batch.notices, *_outdated_notices(project))
     batch = replace(batch, classes=tuple(classes), given=given, truth=None, notices=notices)
     return Project(batch, settings, history=(result,), shown=result.number)
+
+
+def _applied(project: Project, model: FittedModel) -> AppliedRun:
+    """Run 0 is none: the project was fitted for this batch alone."""
+    return AppliedRun(project.dataset.name, project.shown or 0, model.estimate.accuracy if model.estimate else None)
 
 
 def _outdated_notices(project: Project) -> list[Notice]:

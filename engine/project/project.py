@@ -28,7 +28,10 @@ class Project:
         return next((result for result in self.history if result.number == self.shown), None)
 
     def labeling(self) -> Labeling:
-        labeling = Labeling(self.dataset.classes, self.dataset.given, self.edits, self.dataset.row_name)
+        dataset = self.dataset
+        labeling = Labeling(
+            dataset.classes, dataset.given, self.edits, dataset.row_name, dataset.accepted, dataset.grouping.specimens
+        )
         for result in self.history:
             labeling.reserve(result.request.classes)
         return labeling
@@ -37,5 +40,14 @@ class Project:
         return row_status(self.labeling(), self.result)
 
     def request(self, labeling: Labeling, curves: bool = False) -> RunRequest:
-        features = tuple(self.dataset.feature_names)
-        return RunRequest(self.settings, tuple(labeling.names), labeling.codes, features, self.trial, curves)
+        features, grouping = self.dataset.feature_names, self.dataset.grouping
+        return RunRequest(
+            self.settings,
+            tuple(labeling.names),
+            labeling.codes,
+            features,
+            self.trial,
+            curves,
+            grouping,
+            labeling.origins.copy(),
+        )
