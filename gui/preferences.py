@@ -39,6 +39,14 @@ def add_recent(path: Path) -> None:
     QSettings().setValue("recent", json.dumps([str(one) for one in paths][:MOST_RECENT]))
 
 
+def figure_style() -> dict[str, Any]:
+    return _read("figures", {})
+
+
+def set_figure_style(style: dict[str, Any]) -> None:
+    QSettings().setValue("figures", json.dumps(style))
+
+
 def theme() -> str:
     return str(QSettings().value("theme", "system"))
 

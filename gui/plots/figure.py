@@ -6,28 +6,34 @@ from contextlib import contextmanager
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from ..widgets.qt import make
+from ..widgets.questions import show_once
 from ..widgets.theme import LIGHT, Ink, ink_of, plain_label
 from . import saving
 from .legend import Key, Legend
+from .style import PrintStyle, Titles
+from .style_dialog import StyleDialog
 
 MARGIN = 6
+POINTS_PER_INCH = 72
 PRINTED_LEGEND_LINES = 8
 
 
 class Figure(QWidget):
     """Subclasses draw into `plot` in `redraw`, with the colors of `ink`, and give their data in `numbers`."""
 
-    legend_lines = 4
+    legend_lines = 5
 
     def __init__(self, title: str, x_name: str = "", y_name: str = "", view_box: pg.ViewBox | None = None) -> None:
         super().__init__()
         self.ink = ink_of(self)
         self.printing = False
+        self.titles = Titles()
+        self._axis_names = x_name, y_name
         self._line_scale = 1.0
         self.title = plain_label(title, bold=True)
         self.title.setWordWrap(False)
@@ -80,6 +86,10 @@ class Figure(QWidget):
         self._arrange_legend()
 
     def set_axis_names(self, x_name: str, y_name: str) -> None:
+        self._axis_names = x_name, y_name
+        self._name_axes(x_name, y_name)
+
+    def _name_axes(self, x_name: str, y_name: str) -> None:
         for side, name in (("bottom", x_name), ("left", y_name)):
             axis = self.plot.getAxis(side)
             axis.enableAutoSIPrefix(False)
@@ -100,11 +110,11 @@ class Figure(QWidget):
     def is_empty(self) -> bool:
         return bool(self._placeholder.text())
 
-    def print_to(self, painter: QPainter, size: QSizeF) -> None:
-        """Lay the figure out at `size`, dark on white, and paint it over the whole of the painter's device."""
+    def print_to(self, painter: QPainter, style: PrintStyle) -> None:
+        """Lay the figure out in `style`, dark on white, and paint it over the whole of the painter's device."""
         device = painter.device()
         target = QRectF(0, 0, device.width(), device.height())
-        with self._laid_out_for_print(size, target.width() / size.width()):
+        with self._laid_out_for_print(style, target.width() / style.pixels(saving.SCREEN_DPI).width()):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(target, Qt.GlobalColor.white)
             self.view.scene().render(painter, target, self.view.ci.geometry())
@@ -117,10 +127,13 @@ class Figure(QWidget):
         super().changeEvent(event)
 
     @contextmanager
-    def _laid_out_for_print(self, size: QSizeF, scale: float) -> Iterator[None]:
-        on_screen, ink = self.view.ci.geometry(), self.ink
+    def _laid_out_for_print(self, style: PrintStyle, scale: float) -> Iterator[None]:
+        on_screen, ink, font = self.view.ci.geometry(), self.ink, self.small_font
+        printed = QFont(style.font or font.family())
+        # In pixels, as a point's size would follow the screen and not the paper.
+        printed.setPixelSize(round(style.points * saving.SCREEN_DPI / POINTS_PER_INCH))
         self.printing, self._line_scale = True, scale
-        self._lay_out(QRectF(0, 0, size.width(), size.height()), LIGHT)
+        self._lay_out(QRectF(QPointF(), style.pixels(saving.SCREEN_DPI)), LIGHT, printed, style.titles)
         items = [item for item in self.view.scene().items() if hasattr(item, "setExportMode")]
         for item in items:
             item.setExportMode(True, {"antialias": True, "resolutionScale": scale})
@@ -130,13 +143,22 @@ class Figure(QWidget):
             for item in items:
                 item.setExportMode(False)
             self.printing, self._line_scale = False, 1.0
-            self._lay_out(on_screen, ink)
+            self._lay_out(on_screen, ink, font, Titles())
 
-    def _lay_out(self, frame: QRectF, ink: Ink) -> None:
-        self.ink = ink
+    def _lay_out(self, frame: QRectF, ink: Ink, font: QFont, titles: Titles) -> None:
+        self.ink, self.small_font = ink, font
+        self.legend.set_font(font)
         self._apply_ink()
         self.view.ci.setGeometry(frame)
         self.redraw()
+        x_name, y_name = self._axis_names
+        self._name_axes(
+            x_name if titles.x_name is None else titles.x_name, y_name if titles.y_name is None else titles.y_name
+        )
+        self.plot.titleLabel.item.setFont(font)
+        self.plot.setTitle(
+            html.escape(titles.title) or None, color=ink.text, bold=True, size=f"{font.pixelSize() + 1}px"
+        )
         self._arrange_legend()
         self.view.ci.layout.activate()
         self.plot.layout.activate()
@@ -159,8 +181,9 @@ class Figure(QWidget):
         button = make(QToolButton, text="Save", autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setAccessibleName(f"Copy or save: {self.title.text()}")
         menu = QMenu(button)
-        menu.addAction("Copy picture", lambda: QApplication.clipboard().setImage(saving.to_image(self)))
+        menu.addAction("Copy picture", lambda: saving.copy_picture(self))
         menu.addAction("Save picture…", lambda: saving.ask_and_save_picture(self))
+        menu.addAction("Size, font and titles…", lambda: show_once(StyleDialog(self, self._axis_names), modal=True))
         menu.addAction("Save numbers as CSV…", lambda: saving.ask_and_save_numbers(self))
         button.setMenu(menu)
         return button

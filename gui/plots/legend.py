@@ -17,7 +17,7 @@ LONGEST_NAME = 150
 
 @dataclass(frozen=True)
 class Key:
-    """`mark` is "line", "dashed" or a pyqtgraph symbol."""
+    """`mark` is "line", "dashed", "none" for a heading, or a pyqtgraph symbol."""
 
     name: str
     color: QColor | str
@@ -30,9 +30,11 @@ class Legend(pg.GraphicsWidget):
         super().__init__()
         self.keys: Sequence[Key] = ()
         self.text_color = "black"
-        self._font = font
-        self._metrics = QFontMetricsF(font)
+        self.set_font(font)
         self._placed: list[tuple[QPointF, str, Key | None]] = []
+
+    def set_font(self, font: QFont) -> None:
+        self._font, self._metrics = font, QFontMetricsF(font)
 
     def arrange(self, width: float, most_lines: int) -> None:
         self._placed = []
@@ -40,7 +42,7 @@ class Legend(pg.GraphicsWidget):
         line_height = self._metrics.height()
         for index, key in enumerate(self.keys):
             name = self._metrics.elidedText(key.name, Qt.TextElideMode.ElideRight, LONGEST_NAME)
-            needed = MARK_WIDTH + self._metrics.horizontalAdvance(name)
+            needed = _indent(key) + self._metrics.horizontalAdvance(name)
             more = f"+{len(self.keys) - index} more"
             reserve = GAP + self._metrics.horizontalAdvance(more) if index < len(self.keys) - 1 else 0
             if line == most_lines - 1 and x + needed + reserve > width:
@@ -58,11 +60,15 @@ class Legend(pg.GraphicsWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         height = self._metrics.height()
         for corner, name, key in self._placed:
-            if key:
+            if key and _indent(key):
                 _draw_mark(painter, corner + QPointF(7, height / 2), key)
             painter.setPen(QColor(self.text_color))
-            box = QRectF(corner.x() + (MARK_WIDTH if key else 0), corner.y(), 2 * LONGEST_NAME, height)
+            box = QRectF(corner.x() + _indent(key), corner.y(), 2 * LONGEST_NAME, height)
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, name)
+
+
+def _indent(key: Key | None) -> int:
+    return MARK_WIDTH if key and key.mark != "none" else 0
 
 
 def _draw_mark(painter: QPainter, center: QPointF, key: Key) -> None:

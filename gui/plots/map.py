@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QColor, QCursor
 from PySide6.QtWidgets import QToolButton, QToolTip
 
-from ...engine.base.arrays import Floats, Ints, no_rows
+from ...engine.base.arrays import UNLABELED, Floats, Ints, no_rows
 from ...engine.labeling.status import Flag, LabelSource
 from ..session import Session
 from ..widgets.describe import row_summary
@@ -20,6 +20,8 @@ from .figure import Figure
 from .lasso import LassoView, is_adding, rows_inside
 from .legend import Key
 from .map_axes import MapAxes
+from .map_colors import Coloring
+from .map_look import MapLook
 
 # More points than this only hide each other, and slow the drawing. Zooming in shows the rest.
 MOST_POINTS = 6_000
@@ -35,17 +37,23 @@ SHAPES = {
     LabelSource.AUGMENTED: "o",
     LabelSource.GIVEN: "d",
     LabelSource.EDITED: "s",
+    LabelSource.ACCEPTED: "p",
 }
 SOURCE_NAMES = {
     LabelSource.GIVEN: "Given",
     LabelSource.EDITED: "Edited",
+    LabelSource.ACCEPTED: "Accepted",
     LabelSource.AUGMENTED: "Added",
     LabelSource.PREDICTED: "Predicted",
 }
+# With the shapes hidden, every row is drawn as a plain dot.
+PLAIN = LabelSource.AUGMENTED
 RING_SHAPES = {Flag.RELABELED: "o", Flag.REJECTED: "s", Flag.UNFAMILIAR: "t", Flag.SUSPECT: "o"}
 
 
 class MapPlot(Figure):
+    legend_lines = 7
+
     def __init__(self, session: Session) -> None:
         self.lasso_view = LassoView()
         super().__init__("Map", view_box=self.lasso_view)
@@ -69,7 +77,9 @@ class MapPlot(Figure):
             QToolButton, text="Fit", autoRaise=True, toolTip="Show all rows. The wheel zooms, and dragging pans."
         )
         fit.clicked.connect(self._fit)
-        for place, control in enumerate((self.axes.kind, self.lasso_button, fit)):
+        self.look = MapLook(session)
+        self.look.changed.connect(self.redraw)
+        for place, control in enumerate((self.axes.kind, self.look, self.lasso_button, fit)):
             self.header.insertWidget(2 + place, control)
 
         self._settled = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
@@ -89,16 +99,16 @@ class MapPlot(Figure):
         for layer in self._layers.values():
             layer.hide()
         # One item per look: a brush per point would be thirty times slower.
-        looks = status.source[drawn].astype(int) * DISTINCT_COLORS + status.label[drawn] % DISTINCT_COLORS
+        coloring = self.look.coloring() or self._by_class()
+        sources = status.source[drawn] if self.look.shapes.isChecked() else np.full(len(drawn), PLAIN)
+        colors = np.where(coloring.codes[drawn] == UNLABELED, DISTINCT_COLORS, coloring.codes[drawn] % DISTINCT_COLORS)
+        looks = sources.astype(int) * (DISTINCT_COLORS + 1) + colors
         for look in np.unique(looks):
-            source, color = divmod(int(look), DISTINCT_COLORS)
-            self._draw_rows(drawn[looks == look], LabelSource(source), color)
-        keys = [Key(status.classes[code], class_color(code), "s") for code in self._session.labeling.listed]
-        sources = np.bincount(status.source, minlength=len(LabelSource))
-        marks = [Key(name, self.ink.muted, SHAPES[one]) for one, name in SOURCE_NAMES.items() if sources[one]]
-        if sources[LabelSource.NONE]:
-            marks.append(Key("No label", self.ink.faint, "o"))
-        self.set_keys([*marks, *self._draw_flags(), *keys])
+            source, color = divmod(int(look), DISTINCT_COLORS + 1)
+            brush = QColor(self.ink.faint if color == DISTINCT_COLORS else coloring.colors[color])
+            self._draw_rows(drawn[looks == look], LabelSource(source), color, brush)
+        flags = self._draw_flags() if self.look.flags.isChecked() else []
+        self.set_keys([*self._shape_keys(), *flags, *self._color_keys(coloring)])
         self._draw_selection()
 
     def numbers(self) -> Iterable[Sequence[Any]]:
@@ -149,20 +159,35 @@ class MapPlot(Figure):
     def _dot_size(self) -> float:
         return float(np.clip(10 - 1.5 * np.log10(max(1, len(self.drawn))), 4, 8))
 
-    def _draw_rows(self, rows: Ints, source: LabelSource, color: int) -> None:
-        stands_out = source is LabelSource.EDITED or (source is LabelSource.GIVEN and self._few_given())
-        brush = QColor(self.ink.faint) if source is LabelSource.NONE else class_color(color)
+    def _by_class(self) -> Coloring:
+        status = self._session.status
+        return Coloring(status.label, status.classes, [class_color(code) for code in range(len(status.classes))])
+
+    def _shape_keys(self) -> list[Key]:
+        counts = np.bincount(self._session.status.source, minlength=len(LabelSource)) * self.look.shapes.isChecked()
+        return [Key(name, self.ink.muted, SHAPES[source]) for source, name in SOURCE_NAMES.items() if counts[source]]
+
+    def _color_keys(self, coloring: Coloring) -> list[Key]:
+        by_class = coloring.codes is self._session.status.label
+        codes = self._session.labeling.listed if by_class else range(len(coloring.names))
+        keys = [Key(coloring.names[code], coloring.colors[code], "s") for code in codes]
+        if (coloring.codes == UNLABELED).any():
+            keys.append(Key("No label" if by_class else "Other or none", self.ink.faint, "s"))
+        return keys if by_class else [Key(f"{self.look.color.currentText()}:", self.ink.background, "none"), *keys]
+
+    def _draw_rows(self, rows: Ints, source: LabelSource, color: int, brush: QColor) -> None:
+        stands_out = source in (LabelSource.GIVEN, LabelSource.EDITED) and self._few_of(source)
         brush.setAlpha(255 if stands_out else 205)
-        size = self._dot_size + (source is not LabelSource.AUGMENTED and source is not LabelSource.NONE)
+        size = self._dot_size + (SHAPES[source] != "o")
         size += {LabelSource.GIVEN: 4.5, LabelSource.EDITED: 2}.get(source, 0) if stands_out else 0
         pen = self.pen(self.ink.text, 0.9) if stands_out else pg.mkPen(None)
-        depth = 3 if stands_out else int(source is not LabelSource.NONE)
+        depth = 3 if stands_out else int(color != DISTINCT_COLORS)
         self._fill(("rows", source, color), rows, depth, symbol=SHAPES[source], size=size, pen=pen, brush=brush)
 
-    def _few_given(self) -> bool:
-        """Outlines pick out a few given rows; on many they would only hide the colors."""
-        given = np.count_nonzero(self._session.status.source[self.drawn] == LabelSource.GIVEN)
-        return bool(given <= min(MOST_OUTLINED, len(self.drawn) / 2))
+    def _few_of(self, source: LabelSource) -> bool:
+        """Outlines pick out a few of the user's own rows; on many they would only hide the colors."""
+        count = np.count_nonzero(self._session.status.source[self.drawn] == source)
+        return bool(count <= min(MOST_OUTLINED, len(self.drawn) / 2))
 
     def _draw_flags(self) -> list[Key]:
         flags, keys = self._session.status.flag, []

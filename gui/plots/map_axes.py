@@ -1,18 +1,25 @@
 """Choose and compute the map's two axes."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
-from ...engine.base.arrays import Floats
+from ...engine.base.problems import Cancel
 from ..background.jobs import Job
 from ..session import Session
 from ..widgets.layout import narrow_combo
 from ..widgets.qt import make
 
-OVERVIEW, CLUSTERS, COLUMNS = "Overview", "Clusters", "Two columns"
-AXIS_NAMES = {OVERVIEW: ("Principal component 1", "Principal component 2"), CLUSTERS: ("t-SNE 1", "t-SNE 2")}
-# t-SNE takes about a minute at this size.
-MOST_CLUSTER_ROWS = 10_000
+if TYPE_CHECKING:
+    from ...engine.geometry.projection import Axes
+
+OVERVIEW, PRINCIPAL, CLUSTERS, COLUMNS = "Overview", "Principal axes", "Clusters", "Two columns"
+AXIS_NAMES = {OVERVIEW: "Overview axis", PRINCIPAL: "Principal component", CLUSTERS: "t-SNE"}
+KINDS_TIP = (
+    "Overview shows the rows as Auto compares them, with noise shrunk.\n"
+    "Principal axes is plain PCA of the prepared columns.\nClusters (t-SNE) keeps similar rows together."
+)
 
 
 class MapAxes(QWidget):
@@ -26,7 +33,7 @@ class MapAxes(QWidget):
         self._session = session
         self._job: Job | None = None
         self.kind = make(QComboBox, accessibleName="Kind of map")
-        self.kind.setToolTip("Overview keeps large distances. Clusters (t-SNE) keeps similar rows together.")
+        self.kind.setToolTip(KINDS_TIP)
         self.across, self.up = narrow_combo("Column across"), narrow_combo("Column up")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -40,7 +47,7 @@ class MapAxes(QWidget):
     def _reset(self) -> None:
         dataset = self._session.dataset
         self.kind.clear()
-        self.kind.addItems([OVERVIEW, *([CLUSTERS] if len(dataset.X) <= MOST_CLUSTER_ROWS else []), COLUMNS])
+        self.kind.addItems([*AXIS_NAMES, COLUMNS])
         for place, box in enumerate((self.across, self.up)):
             box.clear()
             box.addItems(list(dataset.feature_names))
@@ -57,12 +64,18 @@ class MapAxes(QWidget):
             self.ready.emit(points, self.across.currentText(), self.up.currentText())
             return
 
-        def work(*_: object) -> Floats:
+        def work(cancel: Cancel, _: object) -> "Axes":
             from ...engine.geometry import projection
 
-            return projection.clusters(geometry) if kind == CLUSTERS else projection.overview(geometry)
+            if kind == CLUSTERS:
+                return projection.clusters(geometry, cancel)
+            return projection.overview(geometry) if kind == OVERVIEW else projection.principal_axes(geometry)
+
+        def show(axes: "Axes") -> None:
+            shares = ["", ""] if axes.shares is None else [f" ({share:.0%} of variance)" for share in axes.shares]
+            self.ready.emit(axes.points, *(f"{AXIS_NAMES[kind]} {n}{share}" for n, share in enumerate(shares, 1)))
 
         self.waiting.emit("Finding clusters. This can take a minute." if kind == CLUSTERS else "Drawing the map")
         self._job = Job(self, work).start()
-        self._job.finished.connect(lambda points: self.ready.emit(points, *AXIS_NAMES[kind]))
+        self._job.finished.connect(show)
         self._job.failed.connect(self.waiting)

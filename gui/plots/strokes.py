@@ -13,12 +13,14 @@ from ...engine.base.arrays import Floats
 
 SVG = "{http://www.w3.org/2000/svg}"
 POINT = re.compile(r"([-+.\de]+),([-+.\de]+)")
+# Qt writes these as they are, though XML allows none of them.
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 IDENTITY = "matrix(1,0,0,1,0,0)"
 
 
 def with_plain_strokes(svg: bytes) -> bytes:
     ElementTree.register_namespace("", SVG.strip("{}"))
-    root = ElementTree.fromstring(svg)
+    root = ElementTree.fromstring(NOT_XML.sub("\ufffd", svg.decode()).encode())
     for group in root.iter(f"{SVG}g"):
         if len(group) and all(shape.get("vector-effect") == "non-scaling-stroke" for shape in group):
             matrix = np.array(group.attrib.pop("transform", IDENTITY)[7:-1].split(","), dtype=float).reshape(3, 2)
