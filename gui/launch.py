@@ -4,10 +4,12 @@ import sys
 from collections.abc import Sequence
 
 from ..engine import cli
+from ..engine.base.streams import ensure_output_streams
 from . import preflight
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    ensure_output_streams()
     return cli.main(sys.argv[1:] if arguments is None else arguments, open_window=_open_window)
 
 

@@ -1,11 +1,34 @@
-"""What the subcommands share: settings as options, and messages on standard error."""
+"""What the subcommands share: files and settings as options, and messages on standard error."""
 
 import argparse
+import glob
 import sys
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 from ..base.problems import Notice
 from ..settings import PARAMETERS, Settings
+
+
+def add_files(parser: argparse.ArgumentParser, metavar: str, help: str) -> None:
+    """One path or more, as `files`. Windows shells expand no wildcard, so that is done here."""
+    parser.add_argument("files", nargs="+", action=_Wildcards, metavar=metavar, help=help)
+
+
+def matching_paths(word: str) -> list[Path]:
+    """What a word with * or ? matches. One that names a file as it stands, or matches none, is left as it is."""
+    path = Path(word)
+    if not {"*", "?"} & set(word):
+        return [path]
+    # Brackets are no wildcard on Windows, and instruments put them in file names.
+    found = glob.glob(word.replace("[", "[[]"))  # noqa: PTH207 - Path.glob takes no absolute pattern
+    return [path] if word in found or not found else [Path(name) for name in sorted(found)]
+
+
+class _Wildcards(argparse.Action):
+    def __call__(self, _: argparse.ArgumentParser, options: argparse.Namespace, words: Any, __: Any = None) -> None:
+        setattr(options, self.dest, [path for word in words for path in matching_paths(word)])
 
 
 def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = PARAMETERS) -> None:

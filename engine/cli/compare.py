@@ -21,7 +21,7 @@ from ..compare.presets import PRESETS, design
 from ..compare.report.findings import FILES, REPORT
 from ..compare.tables import labeled_table, named_apart, small_class_notices
 from ..settings import PARAMETERS
-from .common import add_settings, say, say_notices
+from .common import add_files, add_settings, say, say_notices
 from .import_options import add_import_options, import_options
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ def add_parser(commands: Any) -> None:
         description="Hide most labels of fully labeled tables, and score how well each method recovers them. "
         "Give the same command again to resume.",
     )
+    add_files(parser, "FILE", "Tables in which every row has a class.")
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE")
     add("-o", "--output", required=True, type=Path, metavar="DIR", help="Gets scores.csv, report.html and the rest.")
     add("--preset", choices=PRESETS, type=str.lower, help="A paper's experiment. Other options change it.")
     add("--methods", metavar="A,B", help=f"Default: {','.join(DEFAULT_METHODS)}.")

@@ -47,7 +47,7 @@ class LabeledTable:
         return digest.hexdigest()[:24]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Variant:
     """One contestant: a method, its classifiers ("knn+svm"), and the swept settings that act on it."""
 
@@ -85,7 +85,7 @@ class Plan:
     """With one fold, a run is scored on its unlabeled rows; with more, on the test fold.
 
     The classifiers of `settings` vote together, or with `separately` take turns. Methods in `untuned` keep their
-    default settings, but for the seed and the scaling.
+    default settings, but for the seed, the scaling and the preparation.
     """
 
     methods: tuple[str, ...] = DEFAULT_METHODS
@@ -141,7 +141,8 @@ class Experiment(Plan):
     def _variants(self, method: str) -> Iterator[tuple[Variant, Settings]]:
         """A method is repeated only over what acts on it."""
         if method in self.untuned:
-            bases = [Settings(method=method, seed=self.settings.seed, scale=self.settings.scale)]
+            shared = self.settings
+            bases = [Settings(method=method, seed=shared.seed, scale=shared.scale, prepare=shared.prepare)]
         else:
             bases = [replace(self.settings, method=method, classifiers=committee) for committee in self.committees]
         uses = METHODS[method].uses

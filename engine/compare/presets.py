@@ -11,6 +11,8 @@ from .experiment import BASELINE, SWEEPABLE, VOTING_METHOD, Experiment, LabeledT
 # Chen et al. sort their tables into those with few rows per class (at most 85 on average) and many (159 or more).
 MANY_ROWS_PER_CLASS = 100
 FEW_LABELS, MANY_LABELS = (2, 3, 4, 5), (10, 20, 30, 40)
+# Both papers use plain 3-NN, and neither prepares its tables.
+AS_PRINTED = Settings(knn_k=3, knn_weighted=False, prepare="none")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ PRESETS = {
         Plan(
             methods=(BASELINE, VOTING_METHOD),
             repeats=10,
-            settings=Settings(theta=0.75, classifiers=("knn", "svm", "eknn", "ed"), knn_k=3, knn_weighted=False),
+            settings=replace(AS_PRINTED, theta=0.75, classifiers=("knn", "svm", "eknn", "ed")),
             untuned=("auto",),
         ),
         _fitted_to_class_sizes,
@@ -53,7 +55,7 @@ PRESETS = {
             budgets=tuple(Budget(share, percent=True) for share in range(10, 55, 5)),
             folds=10,
             repeats=10,
-            settings=Settings(alpha=0.1, classifiers=("knn", "svm"), knn_k=3, knn_weighted=False, svm_c=1),
+            settings=replace(AS_PRINTED, alpha=0.1, classifiers=("knn", "svm"), svm_c=1),
             separately=True,
             untuned=("auto",),
         ),

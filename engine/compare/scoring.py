@@ -7,6 +7,7 @@ from time import thread_time
 from typing import TypeVar
 
 import numpy as np
+from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 from ..base.arrays import UNLABELED, Ints
 from ..catalog import CLASSIFIERS, METHODS
@@ -86,13 +87,11 @@ def score_run(table: LabeledTable, order: Order) -> Score:
 
 def measure(truth: Ints, predicted: Ints) -> tuple[float, float, float]:
     """Accuracy; mean recall over the classes present; mean F1 over the classes present or predicted."""
-    size = int(max(truth.max(), predicted.max())) + 1
-    right = np.bincount(truth[truth == predicted], minlength=size)
-    present, named = np.bincount(truth, minlength=size), np.bincount(predicted, minlength=size)
-    either = present + named
-    recall = right[present > 0] / present[present > 0]
-    f1 = 2 * right[either > 0] / either[either > 0]
-    return float(right.sum() / len(truth)), float(recall.mean()), float(f1.mean())
+    return (
+        float(accuracy_score(truth, predicted)),
+        float(recall_score(truth, predicted, labels=np.unique(truth), average="macro")),
+        float(f1_score(truth, predicted, average="macro")),
+    )
 
 
 def _observe(steps: Steps, n_rows: int) -> tuple[Fit, Step, Ints]:

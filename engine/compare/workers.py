@@ -15,6 +15,7 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from ..base.problems import Cancel, Refusal
+from ..base.streams import ensure_output_streams
 
 Job = TypeVar("Job")
 
@@ -69,6 +70,7 @@ def _prepare_worker() -> None:
     """One thread each: the workers already fill the cores, and sums then round alike for any number of them."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     threadpool_limits(1)
+    ensure_output_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

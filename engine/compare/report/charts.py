@@ -1,13 +1,16 @@
 """Choose the figures that a comparison calls for, and gather their numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import cycle
+
+import pandas as pd
 
 from ...catalog import METHODS
 from ...settings import PARAMETERS
-from ..experiment import BASELINE, SWEEPABLE, VOTING_METHOD, Variant
-from ..ranking import Ranking, budgets_of
-from ..rows import Row, grouped, mean_accuracy
+from ..experiment import BASELINE, SWEEPABLE, VOTING_METHOD, Experiment, Variant
+from ..statistics.frames import MEMBER, member_columns
+from ..statistics.ranking import Ranking, budgets_in_words
 from .findings import Chart, Dot, Dots, HeatMap, Lines, Ranks, Series
 
 GRAY = "#858B93"
@@ -20,25 +23,28 @@ _STYLES = list(zip(_COLORS, cycle("os^vD")))
 _METHOD_STYLES = dict(zip([name for name in METHODS if name != BASELINE], cycle(_STYLES))) | {BASELINE: (GRAY, "o")}
 
 
-def table_charts(rows: list[Row]) -> Iterator[Chart]:
-    for (table, committee), own in grouped(rows, lambda row: (row.table, row.committee)).items():
-        experiment = own[0].cell.experiment
+def table_charts(rows: pd.DataFrame) -> Iterator[Chart]:
+    """`rows` are as `average` gives them."""
+    for (table, committee), own in rows.groupby(["table", "committee"], sort=False):
+        experiment = own["cell"].iloc[0].experiment
         subject = f"{table}, {committee}" if experiment.separately else table
-        variants = grouped(own, lambda row: row.variant)
-        leaders = _leaders(variants)
-        for variant in leaders.values():
-            if len(variant.swept) > 1:
-                yield _heat_map(subject, variant, variants)
+        means = own.groupby("variant", sort=False)["accuracy"].mean()
+        # Each method's most accurate swept values.
+        leaders = means.groupby([variant.method for variant in means.index], sort=False).idxmax()
+        for leader in leaders:
+            if len(leader.swept) > 1:
+                yield _heat_map(subject, leader, means, experiment)
         for name in SWEEPABLE:
-            if any(name in dict(variant.swept) for variant in variants):
-                yield _sweep(subject, name, leaders, variants)
-        best = {method: variants[variant] for method, variant in leaders.items()}
+            if any(name in dict(variant.swept) for variant in means.index):
+                yield _sweep(subject, name, leaders, means, experiment)
+        leading = own[own["variant"].isin(leaders)]
         if len(set(experiment.budgets)) == 1:
-            yield _dots(subject, [row for own in best.values() for row in own])
+            yield _dots(subject, leading)
             continue
-        if BASELINE in best and VOTING_METHOD in best and len(best[VOTING_METHOD][0].members) > 1:
+        best = dict(iter(leading.groupby("method", sort=False)))
+        if BASELINE in best and VOTING_METHOD in best and len(member_columns(best[VOTING_METHOD])) > 1:
             yield from _member_charts(subject, best[BASELINE], best[VOTING_METHOD])
-        curves = [_method_curve(own[0].variant, _by_budget(own)) for own in best.values()]
+        curves = [_method_curve(leader, _by_budget(best[leader.method])) for leader in leaders]
         yield Lines(f"{subject}: accuracy by number of labels", _budget_axis(own), tuple(curves))
 
 
@@ -48,56 +54,40 @@ def rank_chart(ranking: Ranking) -> Ranks:
     return Ranks(title, names, ranks, ranking.test.critical_difference)
 
 
-def _leaders(variants: dict[Variant, list[Row]]) -> dict[str, Variant]:
-    """Each method's most accurate swept values."""
-    leaders: dict[str, Variant] = {}
-    for variant, rows in variants.items():
-        if mean_accuracy(rows) > mean_accuracy(variants[leaders.setdefault(variant.method, variant)]):
-            leaders[variant.method] = variant
-    return leaders
-
-
-def _dots(subject: str, rows: list[Row]) -> Dots:
+def _dots(subject: str, rows: pd.DataFrame) -> Dots:
     dots = tuple(
-        Dot(str(row.variant), 100 * row.accuracy, 100 * (row.sd or 0), _METHOD_STYLES[row.variant.method][0])
-        for row in sorted(rows, key=lambda row: -row.accuracy)
+        Dot(str(row.variant), 100 * row.accuracy, 100 * row.sd, _METHOD_STYLES[row.method][0])
+        for row in rows.fillna({"sd": 0}).sort_values("accuracy", ascending=False, kind="stable").itertuples()
     )
-    baseline = next((100 * row.accuracy for row in rows if row.variant.method == BASELINE), None)
-    return Dots(f"{subject}: accuracy with {budgets_of(rows)} labeled (mean ± SD)", dots, baseline)
+    baseline = next(iter(100 * rows.loc[rows["method"] == BASELINE, "accuracy"]), None)
+    return Dots(f"{subject}: accuracy with {budgets_in_words(rows['budget'])} labeled (mean ± SD)", dots, baseline)
 
 
-def _siblings(leader: Variant, free: list[str], variants: dict[Variant, list[Row]]) -> dict[Variant, float]:
-    """The accuracy, over all budgets, of the variants that differ from `leader` in the `free` settings alone."""
+def _siblings(leader: Variant, free: list[str], means: pd.Series) -> pd.Series:
+    """The `means` of the variants that differ from `leader` in the `free` settings alone."""
     held = {(name, value) for name, value in leader.swept if name not in free}
-    return {
-        variant: mean_accuracy(rows)
-        for variant, rows in variants.items()
-        if variant.method == leader.method and held <= set(variant.swept)
-    }
+    return means[[variant.method == leader.method and held <= set(variant.swept) for variant in means.index]]
 
 
-def _sweep(subject: str, name: str, leaders: dict[str, Variant], variants: dict[Variant, list[Row]]) -> Lines:
-    values = sorted(next(iter(variants.values()))[0].cell.experiment.sweep[name])
+def _sweep(subject: str, name: str, leaders: Iterable[Variant], means: pd.Series, experiment: Experiment) -> Lines:
     curves = []
-    for leader in leaders.values():
+    for leader in leaders:
         if name in dict(leader.swept):
-            points = [
-                (dict(each.swept)[name], accuracy) for each, accuracy in _siblings(leader, [name], variants).items()
-            ]
+            points = [(dict(each.swept)[name], mean) for each, mean in _siblings(leader, [name], means).items()]
         else:
-            points = [(value, mean_accuracy(variants[leader])) for value in values]
+            points = [(value, means[leader]) for value in experiment.sweep[name]]
         held = tuple(setting for setting in leader.swept if setting[0] != name)
-        curves.append(_method_curve(Variant(leader.method, leader.classifier, held), points))
+        curves.append(_method_curve(replace(leader, swept=held), points))
     title = PARAMETERS[name].title
     return Lines(f"{subject}: accuracy by {title}", title, tuple(curves))
 
 
-def _heat_map(subject: str, leader: Variant, variants: dict[Variant, list[Row]]) -> HeatMap:
+def _heat_map(subject: str, leader: Variant, means: pd.Series, experiment: Experiment) -> HeatMap:
     free = [name for name, _ in leader.swept[:2]]
-    x, y = (tuple(sorted(variants[leader][0].cell.experiment.sweep[name])) for name in free)
+    x, y = (tuple(sorted(experiment.sweep[name])) for name in free)
     values = {
-        (x.index(each.swept[0][1]), y.index(each.swept[1][1])): 100 * accuracy
-        for each, accuracy in _siblings(leader, free, variants).items()
+        (x.index(each.swept[0][1]), y.index(each.swept[1][1])): 100 * mean
+        for each, mean in _siblings(leader, free, means).items()
     }
     x_title, y_title = (PARAMETERS[name].title for name in free)
     return HeatMap(
@@ -105,11 +95,11 @@ def _heat_map(subject: str, leader: Variant, variants: dict[Variant, list[Row]])
     )
 
 
-def _member_charts(subject: str, before: list[Row], after: list[Row]) -> Iterator[Lines]:
+def _member_charts(subject: str, before: pd.DataFrame, after: pd.DataFrame) -> Iterator[Lines]:
     """Chen et al.'s two figures. The baseline's classifiers are those of the vote before it augments."""
     pairs, members = [], []
-    for name, style in zip(after[0].members, _STYLES, strict=False):
-        first, last = ([(row.cell.budget.amount, row.members[name]) for row in rows] for rows in (before, after))
+    for column, style in zip(member_columns(after), _STYLES, strict=False):
+        name, first, last = column.removeprefix(MEMBER), _by_budget(before, column), _by_budget(after, column)
         pairs += [_curve(f"{name} before", first, style, dashed=True), _curve(f"{name} after", last, style)]
         members.append(_curve(name, last, style))
     vote = _curve("vote", _by_budget(after), _STYLES[len(members)])
@@ -126,9 +116,9 @@ def _curve(name: str, points: list[tuple[float, float]], style: tuple[str, str],
     return Series(name, x, tuple(100 * accuracy for accuracy in y), *style, dashed)
 
 
-def _by_budget(rows: list[Row]) -> list[tuple[float, float]]:
-    return [(row.cell.budget.amount, row.accuracy) for row in rows]
+def _by_budget(rows: pd.DataFrame, column: str = "accuracy") -> list[tuple[float, float]]:
+    return [(budget.amount, accuracy) for budget, accuracy in zip(rows["budget"], rows[column], strict=True)]
 
 
-def _budget_axis(rows: list[Row]) -> str:
-    return "Labeled share (%)" if rows[0].cell.budget.percent else "Labels per class"
+def _budget_axis(rows: pd.DataFrame) -> str:
+    return "Labeled share (%)" if rows["budget"].iloc[0].percent else "Labels per class"

@@ -1,18 +1,17 @@
 """Write a comparison to a folder: every run's scores, the summary, the figures and the report."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from ...base.files import replacing
 from ...base.problems import Cancel, Refusal
 from ...sources.tables.text.formulas import as_text
 from ..comparison import Comparison
 from ..experiment import SWEEPABLE, Cell
-from ..rows import average
+from ..statistics.frames import TEST_COLUMNS, average, member_columns, runs_of
 from .drawing import pictures
 from .findings import LATEX, REPORT, SCORES, SUMMARY, Findings
 from .latex import to_latex
@@ -30,8 +29,8 @@ def export(comparison: Comparison, folder: Path, cancel: Cancel) -> Findings:
         (folder / "figures").mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Refusal(f"Could not write in {folder}: {error.strerror or error}. Choose another folder.") from error
-    _write(folder / SCORES, _csv(list(_score_records(comparison))))
-    _write(folder / SUMMARY, _csv(list(_summary_records(comparison))))
+    _write(folder / SCORES, _csv(runs_of(comparison.scores)))
+    _write(folder / SUMMARY, _csv(_summary(average(comparison.comparable_scores()))))
     _write(folder / LATEX, to_latex(findings.sheets).encode())
     svgs = {}
     for number, chart in enumerate(findings.charts, 1):
@@ -56,39 +55,19 @@ def _identity(cell: Cell) -> dict[str, Any]:
     }
 
 
-def _score_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
-    for cell, scores in comparison.scores.items():
-        identity = _identity(cell)
-        for (repeat, fold), score in sorted(scores.items()):
-            yield {
-                **identity,
-                "repeat": repeat,
-                "fold": fold,
-                **{name: value for name, value in vars(score).items() if name != "members"},
-                **{f"accuracy_{name}": value for name, value in score.members.items()},
-            }
-
-
-def _summary_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
+def _summary(rows: pd.DataFrame) -> pd.DataFrame:
     means = ("runs", "accuracy", "sd", "balanced_accuracy", "macro_f1", "augmented", "augmented_accuracy", "seconds")
-    tested = {"gain": "difference", "gain_low": "low", "gain_high": "high", "p": "p"}
-    for row in average(comparison.comparable_scores()):
-        yield {
-            **_identity(row.cell),
-            **{name: getattr(row, name) for name in means},
-            "baseline_classifier": row.committee,
-            **{column: getattr(row.test, name, None) for column, name in tested.items()},
-            "p_holm": row.p_holm,
-            **{f"accuracy_{name}": value for name, value in row.members.items()},
-        }
+    columns = ["cell", *means, "committee", *TEST_COLUMNS, "p_holm", *member_columns(rows)]
+    return rows[columns].rename(columns={"committee": "baseline_classifier"})
 
 
-def _csv(records: list[dict[str, Any]]) -> bytes:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(name for record in records for name in record)))
-    writer.writeheader()
-    writer.writerows(records)
-    return text.getvalue().encode()
+def _csv(frame: pd.DataFrame) -> bytes:
+    """With each row's cell spelled out in the first columns."""
+    cells = frame["cell"].unique()
+    # As objects, or the blanks would turn K into a float.
+    identities = pd.DataFrame([_identity(cell) for cell in cells], index=cells, dtype=object)
+    spelled = frame.join(identities, on="cell")[[*identities.columns, *frame.columns.drop("cell")]]
+    return spelled.to_csv(index=False, lineterminator="\r\n").encode()
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -1,4 +1,4 @@
-"""What a comparison shows, as plain data: the window draws it with pyqtgraph, and the report with matplotlib."""
+"""What a comparison shows, as plain data for the window and the report alike."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -84,13 +84,13 @@ def _tables_sheet(experiments: Sequence[Experiment]) -> Sheet:
         for each in experiments
     ]
     untuned = [name for name in experiments[0].untuned if name in experiments[0].methods]
-    note = f"{', '.join(untuned)} keeps its default settings, but for the seed and the scaling." if untuned else ""
+    note = f"{', '.join(untuned)} keeps its defaults, but for the seed, scaling and preparation." if untuned else ""
     return Sheet("Tables and settings", note, ("Table", "Labeled", "Settings", "Rows", "Columns", "Classes"), rows, 3)
 
 
 def _settings(experiment: Experiment) -> str:
     cells = [cell for cell in experiment.cells if cell.variant.method not in experiment.untuned]
-    acting = {"seed", "scale"}.union(*(cell.settings.acting() for cell in cells)) - {"method"}
+    acting = {"seed", "scale", "prepare"}.union(*(cell.settings.acting() for cell in cells)) - {"method"}
     values = {name: experiment.sweep.get(name, getattr(experiment.settings, name)) for name in sorted(acting)}
     return "; ".join(
         f"{name} {', '.join(map(str, value)) if isinstance(value, tuple) else value}" for name, value in values.items()

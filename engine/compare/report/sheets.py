@@ -2,10 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from math import isnan
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from ..experiment import BASELINE, Run
-from ..ranking import Ranking, budgets_of
-from ..rows import Row, grouped, level_playing_field, mean_accuracy
+from ..statistics.frames import CONTEST, accuracy_grid
+from ..statistics.ranking import Ranking, budgets_in_words
 from .findings import Sheet
 
 MARKS = {1: " ▲", 0: "", -1: " ▼"}
@@ -14,68 +19,74 @@ MARKS_NOTE = f"▲ and ▼: better or worse than {BASELINE} beyond chance (paire
 MOST_COLUMNS = 12
 
 
-def summary_sheet(rows: list[Row]) -> Sheet:
+def summary_sheet(rows: pd.DataFrame) -> Sheet:
+    """`rows` are as `average` gives them."""
     headers = (
         *("Table", "Labeled", "Classifier", "Method", "Accuracy", "Gain", "p"),
         *("Balanced", "Macro-F1", "Added", "Added right", "Seconds", "Runs"),
     )
-    contests = grouped(rows, lambda row: (row.table, row.level, row.committee))
-    best = {contest: max(row.accuracy for row in own) for contest, own in contests.items()}
-    bold = [index for index, row in enumerate(rows) if row.accuracy == best[row.table, row.level, row.committee]]
+    bold = rows.index[rows["accuracy"] == rows.groupby(CONTEST)["accuracy"].transform("max")]
     return Sheet(
         "All scores",
         f"Percent; accuracy is the mean ± SD over the runs. Gain: points over {BASELINE} on the same splits. "
         f"Added: rows labeled and then learned from. {MARKS_NOTE}",
         headers,
-        [_summary_row(row) for row in rows],
+        [_summary_row(row) for row in rows.itertuples()],
         text_columns=4,
         bold=frozenset((index, headers.index(name)) for index in bold for name in ("Method", "Accuracy")),
     )
 
 
-def _summary_row(row: Row) -> tuple[str, ...]:
+def _summary_row(row: Any) -> tuple[str, ...]:
     return (
         row.table,
-        budgets_of([row]),
+        budgets_in_words([row.budget]),
         row.committee,
         str(row.variant),
         _mean_and_sd(row),
-        f"{100 * row.test.difference:+.2f}{MARKS[row.sign]}" if row.test else "",
-        "" if row.p_holm is None else _p_value(row.p_holm),
+        "" if isnan(row.gain) else f"{100 * row.gain:+.2f}{MARKS[row.sign]}",
+        "" if isnan(row.p_holm) else _p_value(row.p_holm),
         f"{100 * row.balanced_accuracy:.2f}",
         f"{100 * row.macro_f1:.2f}",
         f"{row.augmented:,.0f}",
-        "" if row.augmented_accuracy is None else f"{100 * row.augmented_accuracy:.1f}",
+        "" if isnan(row.augmented_accuracy) else f"{100 * row.augmented_accuracy:.1f}",
         f"{row.seconds:.2f}",
         f"{row.runs:,}",
     )
 
 
-def accuracy_sheets(rows: list[Row]) -> Iterator[Sheet]:
+def accuracy_sheets(rows: pd.DataFrame) -> Iterator[Sheet]:
     """As papers print them: a table per committee, with the methods side by side."""
-    for committee, own in grouped(rows, lambda row: row.committee).items():
-        names = list(dict.fromkeys(str(row.variant) for row in own))
-        if len(names) > MOST_COLUMNS:
+    note = f"Accuracy in percent, mean ± SD over the runs; the best of a line is bold. {MARKS_NOTE}"
+    for committee, own in rows.groupby("committee", sort=False):
+        if own["variant"].nunique() > MOST_COLUMNS:
             continue
-        lines: list[tuple[str, ...]] = []
-        bold = set()
-        for start, cells in _accuracy_lines(own):
-            best = max(accuracy for accuracy, _ in cells.values())
-            bold |= {(len(lines), 2 + names.index(name)) for name, (accuracy, _) in cells.items() if accuracy == best}
-            lines.append((*start, *(cells[name][1] if name in cells else "" for name in names)))
-        note = f"Accuracy in percent, mean ± SD over the runs; the best of a line is bold. {MARKS_NOTE}"
-        yield Sheet(f"Accuracy with {committee}", note, ("Table", "Labeled", *names), lines, 2, frozenset(bold))
+        entries = pd.concat([_accuracy_entries(level) for _, level in own.groupby("level")], ignore_index=True)
+        line = ["level", "is_mean", "table", "labeled"]
+        texts, accuracy = (
+            entries.pivot_table(values, line, "variant", aggfunc="first", sort=False) for values in ("text", "accuracy")
+        )
+        lines = [(table, labeled, *cells) for (*_, table, labeled), *cells in texts.fillna("").itertuples(name=None)]
+        best = np.argwhere(accuracy.eq(accuracy.max(axis=1), axis=0)).tolist()
+        bold = frozenset((row, 2 + column) for row, column in best)
+        yield Sheet(f"Accuracy with {committee}", note, ("Table", "Labeled", *map(str, texts.columns)), lines, 2, bold)
 
 
-def _accuracy_lines(rows: list[Row]) -> Iterator[tuple[tuple[str, str], dict[str, tuple[float, str]]]]:
-    for _, level in sorted(grouped(rows, lambda row: row.level).items()):
-        tables = grouped(level, lambda row: row.table)
-        for table, own in tables.items():
-            cells = {str(row.variant): (row.accuracy, _mean_and_sd(row) + MARKS[row.sign]) for row in own}
-            yield (table, budgets_of(own)), cells
-        means = {str(variant): mean_accuracy(own) for variant, own in level_playing_field(level).items()}
-        if len(tables) > 1 and means:
-            yield ("Mean", budgets_of(level)), {name: (mean, f"{100 * mean:.2f}") for name, mean in means.items()}
+def _accuracy_entries(level: pd.DataFrame) -> pd.DataFrame:
+    """An entry per table and variant, then each variant's mean over the tables."""
+    entries = level.assign(
+        is_mean=False,
+        labeled=[budgets_in_words([budget]) for budget in level["budget"]],
+        text=[_mean_and_sd(row) + MARKS[row.sign] for row in level.itertuples()],
+    )
+    grid = accuracy_grid(level)
+    if level["table"].nunique() < 2 or grid.empty:
+        return entries
+    means = grid.mean().reset_index(name="accuracy")
+    place = {"level": level["level"].iloc[0], "table": "Mean", "labeled": budgets_in_words(level["budget"])}
+    return pd.concat(
+        [entries, means.assign(is_mean=True, text=(100 * means["accuracy"]).map("{:.2f}".format), **place)]
+    )
 
 
 def rank_sheet(rankings: list[Ranking]) -> Sheet:
@@ -108,8 +119,8 @@ def failure_sheet(failures: Mapping[Run, str]) -> Sheet:
     )
 
 
-def _mean_and_sd(row: Row) -> str:
-    return f"{100 * row.accuracy:.2f}" + ("" if row.sd is None else f" ± {100 * row.sd:.2f}")
+def _mean_and_sd(row: Any) -> str:
+    return f"{100 * row.accuracy:.2f}" + ("" if isnan(row.sd) else f" ± {100 * row.sd:.2f}")
 
 
 def _p_value(p: float) -> str:

@@ -15,8 +15,8 @@ from fewlabel.engine.compare.presets import design
 from fewlabel.engine.compare.report.export import export
 from fewlabel.engine.compare.report.findings import HeatMap, Lines, Ranks
 from fewlabel.engine.compare.report.summary import summarize
-from fewlabel.engine.compare.rows import average
 from fewlabel.engine.compare.scoring import Score
+from fewlabel.engine.compare.statistics.frames import average
 
 
 def scored(accuracy, names=("soil",), settings=(), members=lambda _: {}, **choices):
@@ -42,9 +42,10 @@ def records(path):
 
 def test_methods_are_paired_by_split_and_adjusted_together():
     accuracy = by_method(supervised=[0.5, 0.7, 0.9, 0.1], knn_vote=[0.51, 0.72, 0.93, None], st_dp=[0.6, 0.6, 0.9, 0.1])
-    baseline, vote, peaks = average(scored(accuracy, methods=("supervised", "knn-vote", "st-dp"), repeats=4).scores)
-    assert (baseline.test, vote.runs, vote.augmented_accuracy) == (None, 3, 0.9)
-    assert (vote.accuracy, vote.sd, vote.test.difference) == pytest.approx((0.72, 0.21, 0.02))
+    rows = average(scored(accuracy, methods=("supervised", "knn-vote", "st-dp"), repeats=4).scores)
+    baseline, vote, peaks = rows.itertuples()
+    assert math.isnan(baseline.p) and (vote.runs, vote.augmented_accuracy) == (3, 0.9)
+    assert (vote.accuracy, vote.sd, vote.gain) == pytest.approx((0.72, 0.21, 0.02))
     assert (vote.p_holm, peaks.p_holm) == pytest.approx((2 * (1 - math.sqrt(12 / 14)), 1))
 
 
@@ -161,9 +162,18 @@ def test_the_command_writes_a_row_per_run_and_resumes(fewlabel, tmp_path):
     assert records(tmp_path / "out" / "scores.csv") == rows
 
 
+def test_wildcards_are_expanded_where_the_shell_leaves_them(fewlabel, tmp_path):
+    for seed, name in enumerate(["b.csv", "a.csv", "c.txt"]):
+        write_table(tmp_path / "run [1]" / name, seed)
+    options = ["--methods", "supervised", "--classifiers", "knn", "--repeats", 1, "--workers", 1]
+    assert fewlabel(tmp_path / "run [1]" / "*.csv", "-o", tmp_path / "out", *options)[0] == 0
+    assert [row["table"] for row in records(tmp_path / "out" / "scores.csv")] == ["a", "b"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
+        (["*.tsv"], "no file"),
         (["partly.csv"], "partly.csv: It has 9 rows with no class"),
         (["missing.csv"], "no file"),
         (["soil.csv", "soil.csv"], "same rows"),

@@ -123,6 +123,13 @@ def test_a_failing_run_is_reported_and_not_kept(tmp_path, monkeypatch):
     assert kept(planned(), tmp_path) == 10
 
 
+def test_a_worker_runs_where_windows_gives_it_no_console(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.stdin = sys.stdout = sys.stderr = None\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with closing(LocalPool(1)) as pool:
+        assert pool.submit(pow, 2, 5).result(60) == 32
+
+
 def test_a_crashing_job_takes_no_other_with_it():
     def job(_, number):
         return os._exit(1) if number == 1 else number * 10

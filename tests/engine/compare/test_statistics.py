@@ -4,13 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn import metrics
 
 from fewlabel.engine.compare.report.findings import Ranks
 from fewlabel.engine.compare.scoring import measure
-from fewlabel.engine.compare.significance import friedman, holm, paired_test
+from fewlabel.engine.compare.statistics.significance import friedman, holm, paired_test
 
 # Mean 0.02 and variance 0.0001. With two degrees of freedom, Student's two-sided p is 1 - t / sqrt(2 + t²).
 DIFFERENCES = np.array([0.01, 0.02, 0.03])
@@ -69,14 +66,7 @@ def test_bars_join_the_widest_groups_within_the_critical_difference():
     assert Ranks("", tuple("abcde"), (1, 1.5, 2.2, 2.9, 5), critical_difference=1.45).ties == [(1, 2.2), (1.5, 2.9)]
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=30))
-def test_the_measures_equal_scikit_learns(pairs):
-    truth, predicted = np.array(pairs).T
-    assert measure(truth, predicted) == pytest.approx(
-        (
-            metrics.accuracy_score(truth, predicted),
-            metrics.balanced_accuracy_score(truth, predicted),
-            metrics.f1_score(truth, predicted, average="macro"),
-        )
-    )
+@pytest.mark.filterwarnings("error")
+def test_a_class_that_is_only_predicted_lowers_f1_but_has_no_recall():
+    # Recalls 2/3 and 1; F1 4/5, 1 and 0.
+    assert measure(np.array([0, 0, 0, 1]), np.array([0, 0, 2, 1])) == pytest.approx((3 / 4, 5 / 6, 3 / 5))

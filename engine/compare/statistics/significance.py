@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from ..base.arrays import Floats
+from ...base.arrays import Floats
 
 LEVEL = 0.05
 # Accuracies that differ by less than this differ by the rounding of their sums.
 DIGITS = 12
 
 
-@dataclass(frozen=True)
-class PairedTest:
+class PairedTest(NamedTuple):
     """A mean difference, its 95% interval and its two-sided p."""
 
     difference: float

@@ -1,0 +1,1 @@
+"""From the scores of single runs to means, paired tests and ranks."""
