@@ -8,7 +8,7 @@ from ..base.problems import Cancel
 from ..base.progress import Meter
 from ..reporting.verdict import batch_verdict
 from ..sources.registry import check_export_format, open_new_batch
-from .common import say, say_notices
+from .common import add_files, say, say_notices
 from .import_options import add_import_options, import_options
 from .output import add_output_options, check_target, write_output
 
@@ -18,7 +18,7 @@ def add_parser(commands: Any) -> None:
         "apply", help="label a new batch with a saved project", description="Label a new batch with a saved project."
     )
     parser.add_argument("project", type=Path, metavar="PROJECT")
-    parser.add_argument("files", nargs="+", type=Path, metavar="SOURCE")
+    add_files(parser, "SOURCE", "A file, several of one kind, or a folder.")
     add_output_options(parser)
     add_import_options(parser)
     parser.set_defaults(run=apply)

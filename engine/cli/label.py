@@ -13,16 +13,14 @@ from ..reporting.verdict import verdict
 from ..reporting.wording import measured_on
 from ..sources.registry import check_export_format, open_source
 from ..validation.budget import Budget
-from .common import add_settings, say, say_notices, settings_from
+from .common import add_files, add_settings, say, say_notices, settings_from
 from .import_options import add_import_options, import_options
 from .output import add_output_options, check_target, write_output
 
 
 def add_parser(commands: Any) -> None:
     parser = commands.add_parser("label", help="label a table", description="Label the rows that have no class.")
-    parser.add_argument(
-        "files", nargs="+", type=Path, metavar="SOURCE", help="A file, several of one kind, or a folder."
-    )
+    add_files(parser, "SOURCE", "A file, several of one kind, or a folder.")
     add_output_options(parser)
     parser.add_argument("--save-project", type=Path, metavar="PROJECT", help=f"Also write a {EXTENSION} project.")
     parser.add_argument(

@@ -20,8 +20,10 @@ SOURCES = {source.name: source for source in _IN_ORDER}
 
 def open_source(paths: Sequence[Path], options: ImportOptions, meter: Meter) -> Dataset:
     """`paths` are a file, several files of one kind, or a folder."""
-    candidates = [SOURCES[options.kind], SOURCES[TABLE]] if options.kind else _IN_ORDER
-    source = next(source for source in candidates if source.recognizes(paths))
+    source = next(source for source in _IN_ORDER if source.recognizes(paths))
+    # Data of any kind may come as a table, which that kind then adopts.
+    if options.kind and (source.name != TABLE or SOURCES[options.kind].recognizes(paths)):
+        source = SOURCES[options.kind]
     return with_kind(source.open(paths, options, meter), options.kind, meter)
 
 
