@@ -1,5 +1,6 @@
 """The main window: layout and wiring only."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,6 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPa
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from ..engine import __version__
-from ..engine.project.recovery import Leftover
 from ..engine.settings import Settings
 from ..engine.sources.samples import SAMPLES
 from . import editing, preferences
@@ -18,19 +18,22 @@ from .background import autosave
 from .background.activity import Activity
 from .commands import exporting
 from .commands.actions import Actions
-from .commands.documents import Documents
+from .commands.batches import Batch, join_batch, label_batch
+from .commands.documents import DATA_FILTER, Documents
+from .commands.following import LivePreparation, LiveUpdate
 from .commands.running import start_run
 from .dialogs import classes
 from .dialogs.help import HelpDialog
 from .dialogs.spot_check import SpotCheck
-from .label.batch import label_batch
 from .label.workspace import Workspace
 from .panels.banner import Banner
+from .panels.batch_bar import BatchBar
 from .panels.data import DataPanel
 from .panels.run_bar import RunBar
 from .panels.settings import SettingsPanel
 from .panels.welcome import Welcome
 from .session import Session
+from .widgets.file_dialogs import ask_open_paths
 from .widgets.layout import column, divider, holding, scrolling, split
 from .widgets.qt import make
 from .widgets.questions import show_once
@@ -40,14 +43,22 @@ if TYPE_CHECKING:
     from .compare.workspace import CompareWorkspace
 
 LABEL, COMPARE = range(2)
+# A batch's window leaves the edge of its project's in sight.
+BATCH_OFFSET = 24
 
 
 class MainWindow(QMainWindow):
+    """With a `batch`, it holds that batch as its project's run labeled it, and opens nothing else."""
+
+    closed = Signal()
+    joined = Signal()  # a batch, to its project
     painted = Signal()  # once, after the first paint
 
-    def __init__(self) -> None:
+    def __init__(self, batch: Batch | None = None) -> None:
         super().__init__()
-        self.setAcceptDrops(True)
+        self.setAcceptDrops(batch is None)
+        self.batch_windows: list[MainWindow] = []
+        self._batch = batch
         self._painted = False
         # Collecting in a worker could delete a widget from the wrong thread, so only this thread collects.
         self._collector = GarbageCollector(interval=1.0)
@@ -57,31 +68,38 @@ class MainWindow(QMainWindow):
         self.documents = Documents(self, session, self.activity)
         self.commands = commands = Actions(self, session)
         commands.fill(self.menuBar())
+        commands.suit_batch(batch is not None)
+        self.live = LiveUpdate(session, self.activity, commands.live, commands.curves)
+        LivePreparation(session)
 
-        self.banner = Banner(session)
         self.data = DataPanel(session, commands.import_options, commands.class_menu)
         self.settings = SettingsPanel(session)
-        self.run_bar = RunBar(session, self.activity, commands.run, commands.stop)
-        self.welcome = Welcome(commands.open, commands.paste)
+        self.run_bar = RunBar(session, self.activity, commands.run, commands.stop, commands.live)
+        self.batch_bar = BatchBar(session, self.activity, commands.join) if batch else None
+        self.welcome = Welcome(commands.open, commands.paste, commands.open_folder)
         self.workspace = Workspace(session, self.activity, commands)
         self.compare: CompareWorkspace | None = None
         self._lay_out()
         self._connect_commands()
         self._connect_panels()
         self._restore_layout()
-        self._show_leftover()
-        self._show_recent()
+        if batch:
+            self._show_batch(batch)
+        else:
+            self._show_leftover()
+            self._show_recent()
         self._update()
 
     def _lay_out(self) -> None:
         upper_left = _stack(scrolling(self.data), self.settings.more)
         self.settings.more_button.toggled.connect(upper_left.setCurrentIndex)
-        left = holding(column((upper_left, 1), divider(), self.settings, self.run_bar))
+        left = holding(column((upper_left, 1), divider(), self.settings, self.batch_bar or self.run_bar))
         self._main = _stack(self.welcome, self.workspace)
         labeling = split("main", Qt.Orientation.Horizontal, {left: 280, self._main: 1060})
         labeling.setStretchFactor(1, 1)
         self._pages = _stack(holding(column(labeling, margin=6)))
-        self.setCentralWidget(holding(column(self.banner, (self._pages, 1), spacing=0)))
+        self.setCentralWidget(central := holding(column(self._pages)))
+        self.banner = Banner(self.session, central)
         self.switcher = make(QTabBar, self, drawBase=False, accessibleName="Workspace")
         self.switcher.addTab("Label")
         self.switcher.addTab("Compare methods")
@@ -90,16 +108,20 @@ class MainWindow(QMainWindow):
     def _connect_commands(self) -> None:
         commands, session, documents, activity = self.commands, self.session, self.documents, self.activity
         export = partial(exporting.export, self, session, activity)
-        for action, perform in {
+        performed: dict[QAction, Callable[[], object]] = {
             commands.open: documents.choose_file,
+            commands.open_folder: documents.choose_folder,
+            commands.labels_file: documents.choose_labels_file,
             commands.paste: documents.paste,
             commands.import_options: documents.edit_import,
             commands.save: documents.save,
             commands.save_as: documents.save_as,
             commands.export: export,
             commands.export_filtered: lambda: export(self.workspace.table.model.rows),
+            commands.export_specimens: lambda: export(by_specimen=True),
             commands.report: lambda: exporting.save_report(self, session, activity, self.workspace.figures),
-            commands.batch: lambda: label_batch(self, session, activity),
+            commands.batch: self._label_batch,
+            commands.join: self._join_batch,
             commands.quit: self.close,
             commands.copy: lambda: exporting.copy_rows(session),
             commands.search: self.workspace.start_search,
@@ -117,8 +139,10 @@ class MainWindow(QMainWindow):
             commands.show_compare: lambda: self.switcher.setCurrentIndex(COMPARE),
             commands.help: lambda: show_once(HelpDialog(self), modal=False),
             commands.about: self._show_about,
-        }.items():
-            action.triggered.connect(lambda _=False, perform=perform: perform())
+        }
+        for action, perform in performed.items():
+            act = partial(self.live.when_done, perform) if action in commands.giving_results else perform
+            action.triggered.connect(lambda _=False, act=act: act())
         commands.themes.triggered.connect(self._set_theme)
         commands.recent_menu.aboutToShow.connect(self._show_recent)
         for sample in SAMPLES.values():
@@ -129,13 +153,15 @@ class MainWindow(QMainWindow):
         self.welcome.sample_chosen.connect(documents.open_sample)
         self.welcome.file_chosen.connect(documents.open_path)
         self.welcome.recovery_chosen.connect(documents.recover)
-        self.welcome.recovery_refused.connect(self._discard_leftover)
+        self.welcome.recovery_refused.connect(documents.autosave.discard)
+        documents.autosave.leftovers_changed.connect(self._show_leftover)
         self.data.label_column_chosen.connect(documents.set_label_column)
         self.banner.retry_button.clicked.connect(documents.retry_refused)
         self.switcher.currentChanged.connect(self._switch)
-        session.told.connect(lambda notice: self.banner.retry_button.setVisible(documents.can_retry(notice)))
+        session.told.connect(lambda notice: self.banner.offer_retry(documents.can_retry(notice)))
         session.opened.connect(self._show_workspace)
-        session.settings_changed.connect(lambda: preferences.save_settings(session.settings))
+        if not self._batch:
+            session.settings_changed.connect(lambda: preferences.save_settings(session.settings_for_other_data))
         for signal in (session.changed, session.selected, self.activity.changed, self.workspace.table.model.modelReset):
             signal.connect(self._update)
 
@@ -144,12 +170,44 @@ class MainWindow(QMainWindow):
         labeling = self.switcher.currentIndex() == LABEL
         self.commands.enable(self.activity.busy, self.workspace.table.is_filtered, labeling)
         name = session.home.name if session.home else session.dataset.name if session.is_open else ""
+        name = f"New batch: {name}" if self._batch else name
         self.setWindowTitle(f"{name}[*] – Fewlabel" if name else "Fewlabel[*]")
         self.setWindowModified(session.unsaved)
 
     def _show_workspace(self) -> None:
         self._main.setCurrentWidget(self.workspace)
         self.switcher.setCurrentIndex(LABEL)
+
+    def _label_batch(self) -> None:
+        def show(batch: Batch) -> None:
+            self.batch_windows.append(window := MainWindow(batch))
+            window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            window.closed.connect(lambda: self.batch_windows.remove(window))
+            window.joined.connect(self._run_joined)
+            window.setGeometry(self.geometry().adjusted(BATCH_OFFSET, BATCH_OFFSET, 0, 0))
+            window.show()
+
+        label_batch(self.session, self.activity, ask_open_paths(self, "Choose the new batch", DATA_FILTER), show)
+
+    def _show_batch(self, batch: Batch) -> None:
+        self.session.open(batch.labeled)
+        self.settings.setEnabled(False)
+        self.switcher.setTabVisible(COMPARE, False)
+        # Nothing is fitted here: the curves are in the project's window.
+        self.workspace.curves.hide()
+
+    def _join_batch(self) -> None:
+        assert self._batch is not None
+        join_batch(self._batch, self.session, self.activity, lambda: QTimer.singleShot(0, self, self._leave_joined))
+
+    def _leave_joined(self) -> None:
+        self.joined.emit()
+        self.close()
+
+    def _run_joined(self) -> None:
+        self.activateWindow()
+        self.commands.run.trigger()
+        self.session.tell("The batch and your labels of it are now in this project. Earlier runs did not cover it.")
 
     def _switch(self, page: int) -> None:
         if page == COMPARE:
@@ -179,10 +237,6 @@ class MainWindow(QMainWindow):
     def _show_leftover(self) -> None:
         self.welcome.show_leftover(next(iter(autosave.leftovers()), None))
 
-    def _discard_leftover(self, leftover: Leftover) -> None:
-        autosave.discard(leftover.folder)
-        self._show_leftover()
-
     def _set_theme(self, action: QAction) -> None:
         preferences.set_theme(action.data())
         apply_theme(action.data())
@@ -203,13 +257,19 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, self.painted.emit)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.documents.may_discard():
+        if not all(window.close() for window in list(self.batch_windows)) or not self.documents.may_discard():
             event.ignore()
             return
+        self.live.stop()
         self.activity.settle()
         if self.compare:
             self.compare.stop()
         self.documents.autosave.clear()
+        if not self._batch:
+            self._remember_layout()
+        self.closed.emit()
+
+    def _remember_layout(self) -> None:
         preferences.set_layout("window", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):
             # One that was never shown has no real sizes yet.
@@ -222,9 +282,9 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         # Later, since a question asked during the drop would hold up the program that the file came from.
-        QTimer.singleShot(0, self, lambda: self.documents.open_path(path))
+        QTimer.singleShot(0, self, lambda: self.documents.open_paths(paths))
 
 
 def _stack(*pages: QWidget) -> QStackedWidget:

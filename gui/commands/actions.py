@@ -10,7 +10,7 @@ from ...engine.base.arrays import UNLABELED
 from .. import editing, preferences
 from ..session import Session
 from ..widgets.theme import THEMES
-from .exporting import VERBATIM
+from .exporting import PROBABILITIES, VERBATIM
 
 CURVES = "run/curves"
 Standard = QKeySequence.StandardKey
@@ -21,12 +21,16 @@ class Actions(QObject):
         super().__init__(window)
         self._session = session
         self.open = self._action("&Open…", Standard.Open)
+        self.open_folder = self._action("Open Fol&der…", "Ctrl+Shift+O")
         self.paste = self._action("&Paste Cells as a New Table", Standard.Paste)
         self.import_options = self._action("&Import Options and Columns…", "Ctrl+I")
+        self.labels_file = self._action("Take &Labels from a File…")
         self.save = self._action("&Save Project", Standard.Save)
         self.save_as = self._action("Save Project &As…", "Ctrl+Shift+S")
         self.export = self._action("&Export…", "Ctrl+E")
         self.export_filtered = self._action("Export &Filtered Rows…", "Ctrl+Shift+E")
+        self.export_specimens = self._action("Export a Row per Speci&men…")
+        self.probabilities = self._switch("Export Each &Class's Probability", PROBABILITIES, default=False)
         self.verbatim = self._switch("Export Formula-like Text &Unchanged", VERBATIM, default=False)
         self.report = self._action("Save Run Re&port…")
         self.batch = self._action("Label a New &Batch…", "Ctrl+B")
@@ -50,6 +54,9 @@ class Actions(QObject):
         self.stop = self._action("&Stop", "Escape")
         self.spot_check = self._action("Spot &Check…")
         self.curves = self._switch("Draw &Live Accuracy Curves", CURVES, default=True)
+        self.live = QAction("&Update as I Label", self, checkable=True)
+        self.live.setToolTip("After each edit, run again in the background. It starts out on where that is quick.")
+        self.join = self._action("Add This Batch to Its Pro&ject")
         self.show_label = self._action("&Label", "Ctrl+1")
         self.show_compare = self._action("&Compare Methods", "Ctrl+2")
         self.themes = QActionGroup(self)
@@ -61,18 +68,27 @@ class Actions(QObject):
         self.help = self._action("&Help", "F1")
         self.about = self._action("&About Fewlabel")
 
+        exports = (self.export, self.export_filtered, self.export_specimens)
+        self.giving_results = (*exports, self.save, self.save_as, self.report, self.batch, self.spot_check)
         self.recent_menu, self.sample_menu = QMenu("Open &Recent", window), QMenu("Open Sa&mple", window)
+        menus = self.recent_menu.menuAction(), self.sample_menu.menuAction()
+        self._opening = [self.open, self.open_folder, *menus, self.import_options, self.labels_file]
         self.class_menu = QMenu("Classe&s", window)
         self.class_menu.addActions([self.add_class, self.rename_class, self.merge_classes])
 
     def fill(self, bar: QMenuBar) -> None:
-        opening = [self.open, self.recent_menu.menuAction(), self.sample_menu.menuAction(), self.import_options]
-        exporting = [self.export, self.export_filtered, self.verbatim, self.report]
+        exporting = [self.export, self.export_filtered, self.export_specimens, self.probabilities, self.verbatim]
         labeling = [self.accept, self.confirm, self.clear, self.class_menu.menuAction()]
         menus = {
-            "&File": [opening, [self.save, self.save_as], exporting, [self.batch], [self.quit]],
+            "&File": [
+                self._opening,
+                [self.save, self.save_as],
+                [*exporting, self.report],
+                [self.batch, self.join],
+                [self.quit],
+            ],
             "&Edit": [[self.undo, self.redo], [self.copy, self.paste, self.search], labeling],
-            "&Run": [[self.run, self.stop], [self.spot_check], [self.curves]],
+            "&Run": [[self.run, self.stop], [self.spot_check], [self.live, self.curves]],
             "&View": [[self.show_label, self.show_compare], self.themes.actions()],
             "&Help": [[self.help, self.about]],
         }
@@ -81,6 +97,12 @@ class Actions(QObject):
             for group in groups:
                 menu.addSeparator()
                 menu.addActions(group)
+
+    def suit_batch(self, is_batch: bool) -> None:
+        """A batch's window holds one batch, as its project's run labeled it."""
+        for action in (*self._opening, self.paste, self.batch, self.run, self.live, self.curves, self.show_compare):
+            action.setVisible(not is_batch)
+        self.join.setVisible(is_batch)
 
     def give_labeling_keys(self, widgets: Iterable[QWidget]) -> None:
         """Plain keys label only where rows are shown, so that they still type and press everywhere else."""
@@ -96,10 +118,13 @@ class Actions(QObject):
         keys = editing.class_keys(session.labeling).values()
         idle = session.is_open and not busy
         finished = idle and session.result is not None and session.result.predictions is not None
+        self.export_specimens.setVisible(session.is_open and session.dataset.grouping.specimens is not None)
         for actions, enabled in (
             ((self.search, self.add_class), session.is_open),
-            ((self.run, self.import_options, self.save, self.save_as, self.export), idle),
+            ((self.run, self.labels_file, self.save, self.save_as, self.export, self.export_specimens), idle),
+            ((self.import_options,), idle and session.dataset.from_text),
             ((self.stop,), busy),
+            ((self.join,), idle),
             ((self.export_filtered,), idle and filtered),
             ((self.report, self.batch), finished),
             ((self.spot_check,), finished and status.inferred.any()),

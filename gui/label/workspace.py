@@ -1,5 +1,7 @@
 """The open table: plots and tables in the middle, the verdict and the review on the right."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QTabWidget, QWidget
@@ -20,6 +22,7 @@ from ..plots.weights import WeightsPlot
 from ..session import Session
 from ..table.results_table import ResultsTable
 from ..widgets.layout import column, divider, holding, scrolling, split
+from .large_view import LargeView
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -27,7 +30,7 @@ ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 class Workspace(QWidget):
     def __init__(self, session: Session, activity: Activity, actions: Actions) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._actions = session, actions
         self.map, self.accuracy = MapPlot(session), AccuracyPlot(session)
         self.counts, self.weights = CountsPlot(session), WeightsPlot(session)
         self.figures = (self.map, self.accuracy, self.counts, self.weights)
@@ -42,8 +45,9 @@ class Workspace(QWidget):
             ("Edits", self.edit_log),
         ):
             self.tabs.addTab(page, title)
-        curves = split("curves", DOWN, {self.accuracy: 255, self.counts: 185})
-        plots = split("plots", ACROSS, {self.map: 400, curves: 340})
+        self.large = LargeView(session, activity, self.map)
+        self.curves = split("curves", DOWN, {self.accuracy: 255, self.counts: 185})
+        plots = split("plots", ACROSS, {self.large: 410, self.curves: 330})
         middle = split("middle", DOWN, {plots: 450, self.tabs: 220})
 
         self.verdict = VerdictPanel(session, actions.export, actions.spot_check)
@@ -59,9 +63,8 @@ class Workspace(QWidget):
 
         self._row_views = (self.map.view, self.table.view, self.queues.view, self.confusion.view)
         self._last_view: QWidget = self.queues.view
-        actions.give_labeling_keys(self._row_views)
-        for view in self._row_views:
-            view.installEventFilter(self)
+        self._take_labeling_keys(self._row_views)
+        self.large.views_changed.connect(self._adopt_views)
         self.label_bar.typed.connect(lambda: self._last_view.setFocus())
         session.queue_changed.connect(self._focus_queue)
 
@@ -81,9 +84,19 @@ class Workspace(QWidget):
                 return True
         return False
 
+    def _take_labeling_keys(self, views: Sequence[QWidget]) -> None:
+        self._actions.give_labeling_keys(views)
+        for view in views:
+            view.installEventFilter(self)
+
+    def _adopt_views(self) -> None:
+        self._last_view = self.queues.view
+        self._take_labeling_keys([view.key_target for view in self.large.views])
+
     def _focus_queue(self) -> None:
         # Not while the user is at work in another list, or typing a setting.
         focus = QApplication.focusWidget()
-        if focus not in self._row_views and not isinstance(focus, QLineEdit | QAbstractSpinBox):
+        lists = (*self._row_views, *(view.key_target for view in self.large.views))
+        if focus not in lists and not isinstance(focus, QLineEdit | QAbstractSpinBox):
             self._last_view = self.queues.view
             self.queues.view.setFocus()

@@ -6,13 +6,16 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine.base.problems import counted
+from ...engine.dataset import TABLE
+from ...engine.sources.registry import SOURCES
 from ..editing import class_keys
 from ..session import Session
-from ..widgets.layout import action_button, class_icon, column, narrow_combo, row
+from ..widgets.layout import action_button, class_icon, column, holding, narrow_combo, row
 from ..widgets.qt import make
 from ..widgets.theme import caution_label, plain_label, plain_tip
 
-MOST_VISIBLE_CLASSES = 6
+# The list is at least this long before it scrolls, and longer where there is room.
+VISIBLE_CLASSES = 10
 
 
 class DataPanel(QWidget):
@@ -44,18 +47,21 @@ class DataPanel(QWidget):
         self.warnings = caution_label()
         for label in (self.notices, self.warnings):
             label.setMinimumWidth(1)
+        self._label_choice = holding(row(plain_label("Labels in"), (self.label_column, 1)))
+        self._columns_button, self._import_action = action_button(import_action, "Columns…"), import_action
         self._details = QWidget()
         self._details.setLayout(
             column(
-                row(plain_label("Labels in"), (self.label_column, 1)),
-                self.classes,
-                row(class_button, None, action_button(import_action, "Columns…")),
+                self._label_choice,
+                (self.classes, 100),
+                row(class_button, None, self._columns_button),
                 self.warnings,
                 self.notices,
+                None,
             )
         )
         self._details.hide()
-        self.setLayout(column(self.name, self.size_line, self._details, None))
+        self.setLayout(column(self.name, self.size_line, (self._details, 100), None))
         session.opened.connect(self._show_table)
         session.changed.connect(self._show_classes)
 
@@ -66,6 +72,9 @@ class DataPanel(QWidget):
     def _show_table(self) -> None:
         dataset = self._session.dataset
         self.name.setText(dataset.name)
+        rereadable = self._import_action.isVisible()
+        self._label_choice.setVisible(rereadable and (dataset.from_text or dataset.label_column is not None))
+        self._columns_button.setVisible(rereadable and dataset.from_text)
         self.label_column.clear()
         self.label_column.addItems(["(none: label here)", *dataset.table.names])
         self.label_column.setCurrentIndex(0 if dataset.label_column is None else dataset.label_column + 1)
@@ -79,7 +88,8 @@ class DataPanel(QWidget):
         own = np.bincount(labeling.codes + 1, minlength=len(labeling.names) + 1)[1:]
         inferred = np.bincount(status.label[status.inferred], minlength=len(own))
         used = counted(len(set(dataset.feature_columns)) or len(dataset.feature_names), "column")
-        self.size_line.setText(f"{counted(dataset.n_rows, 'row')}, {own.sum():,} labeled, {used} used")
+        kind = "" if dataset.kind == TABLE else f"{SOURCES[dataset.kind].title}: "
+        self.size_line.setText(f"{kind}{counted(dataset.n_rows, 'row')}, {own.sum():,} labeled, {used}")
         listed = [(code, labeling.names[code]) for code in labeling.listed]
         if listed != self._listed:
             self._listed = listed
@@ -99,8 +109,9 @@ class DataPanel(QWidget):
             for number_column in (1, 2, 3):
                 item.setTextAlignment(number_column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         line = max(self.classes.sizeHintForRow(0), self.fontMetrics().height())
-        lines = min(max(1, len(listed)), MOST_VISIBLE_CLASSES + 0.5)
-        self.classes.setFixedHeight(round(self.classes.header().sizeHint().height() + lines * line + 4))
+        header = self.classes.header().sizeHint().height() + 4
+        self.classes.setMinimumHeight(header + line * min(max(1, len(listed)), VISIBLE_CLASSES))
+        self.classes.setMaximumHeight(header + line * max(1, len(listed)))
 
     def _show_class_menu(self, position: QPoint) -> None:
         self._class_menu.popup(self.classes.viewport().mapToGlobal(position))

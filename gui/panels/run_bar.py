@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QProgressBar, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QProgressBar, QPushButton, QSpinBox, QStackedLayout, QWidget
 
 from ...engine.base.arrays import UNLABELED
 from ...engine.base.problems import counted
@@ -22,7 +22,7 @@ CHOICES = {
 
 
 class RunBar(QWidget):
-    def __init__(self, session: Session, activity: Activity, run: QAction, stop: QAction) -> None:
+    def __init__(self, session: Session, activity: Activity, run: QAction, stop: QAction, live: QAction) -> None:
         super().__init__()
         self._session, self._activity = session, activity
         self.purpose = narrow_combo("What to do with a fully labeled table")
@@ -42,7 +42,13 @@ class RunBar(QWidget):
         self.status = plain_label(muted=True, scale=0.92)
         self.status.setMinimumWidth(1)
         self.status.setWordWrap(False)
-        self.setLayout(column(self._choice, self.button, self.progress, self.status, spacing=3))
+        self.live = make(QCheckBox, "Update as I label", toolTip=live.toolTip(), checked=live.isChecked())
+        self.live.clicked.connect(live.trigger)
+        live.toggled.connect(self.live.setChecked)
+        self._footer = QStackedLayout()
+        self._footer.addWidget(self.status)
+        self._footer.addWidget(self.live)
+        self.setLayout(column(self._choice, self.button, self.progress, self._footer, spacing=3))
         for signal in (activity.changed, session.changed, session.settings_changed):
             signal.connect(self._show)
         self._show()
@@ -56,9 +62,10 @@ class RunBar(QWidget):
         self.button.setText("Stop" if busy else self._run_text())
         self.button.setToolTip("Stop (Esc)" if busy else "Run (F5)")
         self.button.setEnabled(busy or session.is_open)
-        make_primary(self.button, not busy and not session.up_to_date and session.has_two_classes)
-        self.progress.setVisible(busy)
-        self.progress.setRange(0, 0 if busy and progress.fraction < 0 else 100)
+        make_primary(self.button, not (busy or session.up_to_date or session.updating) and session.has_two_classes)
+        self._footer.setCurrentWidget(self.live if session.history and not busy else self.status)
+        self.progress.setVisible(busy or session.updating)
+        self.progress.setRange(0, 0 if session.updating or (busy and progress.fraction < 0) else 100)
         self.progress.setValue(round(100 * progress.fraction) if busy else 0)
         self.status.setText(f"{progress.text}…" if busy else "")
 

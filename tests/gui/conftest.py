@@ -10,6 +10,7 @@ from fewlabel.engine.methods import contract
 from fewlabel.gui.app import make_window
 from fewlabel.gui.background import autosave
 from fewlabel.gui.background.jobs import Job, workers_ended
+from fewlabel.gui.commands import following
 
 PATIENCE = 60_000
 
@@ -24,11 +25,9 @@ class User:
         self.start()
 
     def start(self):
-        self.window = make_window()
-        self.windows.append(self.window)
-        self.window.resize(1366, 705)
-        self.session, self.workspace = self.window.session, self.window.workspace
-        self.activate()
+        self.windows.append(window := make_window())
+        window.resize(1366, 705)
+        self.turn_to(window)
 
     def activate(self):
         with self.qtbot.waitActive(self.window):
@@ -58,10 +57,12 @@ class User:
         self.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
         self.activate()
 
-    def will_pick_file(self, path):
+    def will_pick_file(self, path, *more):
         self.steps += 1
         for dialog in ("getOpenFileName", "getSaveFileName"):
             self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+        self._monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(one) for one in (path, *more)], ""))
+        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
 
     def will_meet_dialog(self, deal):
         def meet():
@@ -77,7 +78,15 @@ class User:
 
     def wait(self):
         """Until every job of the window has ended."""
-        self.qtbot.waitUntil(lambda: not any(job.running for job in self.window.findChildren(Job)), timeout=PATIENCE)
+        self.qtbot.waitUntil(self._is_idle, timeout=PATIENCE)
+
+    def _is_idle(self):
+        windows = [self.window, *self.window.batch_windows]
+        return not any(one.session.updating or any(job.running for job in one.findChildren(Job)) for one in windows)
+
+    def turn_to(self, window):
+        self.window, self.session, self.workspace = window, window.session, window.workspace
+        self.activate()
 
     def open(self, path):
         self.will_pick_file(path)
@@ -112,10 +121,13 @@ class User:
 def user(qtbot, monkeypatch, tmp_path):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(autosave, "recovery_root", lambda: tmp_path / "recovery")
+    # Most tests look at the window between an edit and the next run.
+    monkeypatch.setattr(following, "QUICK_LABELS", 0)
     user = User(qtbot, monkeypatch)
     yield user
     for window in user.windows:
-        window.documents.may_discard = lambda: True
+        for one in (window, *window.batch_windows):
+            one.documents.may_discard = lambda: True
         window.close()
     assert workers_ended(PATIENCE / 1000), "a worker thread leaked"
     for window in user.windows:

@@ -1,0 +1,169 @@
+"""What follows the user's changes by itself, in the background: the labels after an edit, and the preparation."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QAction
+
+from ...engine.base.arrays import UNLABELED
+from ...engine.base.problems import Cancel
+from ...engine.catalog import METHODS
+from ...engine.labeling.edits import EditKind
+from ...engine.prepare.prepared import Prepared
+from ...engine.runs.result import RunResult
+from .. import preferences
+from ..background.activity import Activity
+from ..background.jobs import Job
+from ..session import Session
+
+LIVE = "run/live"
+# Long enough for a held key's repeats to share one update.
+SETTLE_MILLISECONDS = 120
+# Up to these sizes an update takes a few seconds at most on two cores. Other methods are refitted for every fold.
+QUICK_ROWS, QUICK_ROWS_WITH_FOLDS, QUICK_LABELS = 50_000, 1_000, 3_000
+
+
+class LiveUpdate(QObject):
+    """Runs again after an edit, exactly as Run would, but without taking over the window. `switch` turns it on."""
+
+    def __init__(self, session: Session, activity: Activity, switch: QAction, curves: QAction) -> None:
+        super().__init__(session)
+        self._session, self._activity, self._switch, self._curves = session, activity, switch, curves
+        self._job: Job | None = None
+        self._seen: object = None
+        self._chosen: bool | None = None
+        self._waiting: list[Callable[[], object]] = []
+        self._timer = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
+        self._timer.timeout.connect(self._start)
+        session.opened.connect(self._start_over)
+        session.changed.connect(self._follow_edits)
+        session.settings_changed.connect(self._reconsider)
+        activity.changed.connect(self._reconsider)
+        switch.triggered.connect(self._choose)
+
+    def when_done(self, perform: Callable[[], object]) -> None:
+        """For what writes the result out: it must hold the latest edits too."""
+        if self._session.updating:
+            self._waiting.append(perform)
+            self._session.tell("One moment: bringing the labels up to date first.")
+        else:
+            perform()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if self._job and self._job.running:
+            self._job.stop()
+        self._session.set_updating(False)
+        waiting, self._waiting = self._waiting, []
+        for perform in waiting:
+            self._session.tell("")
+            perform()
+
+    def _start_over(self) -> None:
+        self._waiting, self._chosen, self._seen = [], None, self._last_edit()
+        self.stop()
+
+    def _choose(self, on: bool) -> None:
+        self._chosen = on
+        if self._is_quick():
+            preferences.switch(LIVE, on)
+        self._schedule()
+
+    def _is_quick(self) -> bool:
+        session = self._session
+        most = QUICK_ROWS if METHODS[session.settings.method].self_assessing else QUICK_ROWS_WITH_FOLDS
+        codes = session.labeling.codes
+        return bool(len(codes) <= most and np.count_nonzero(codes != UNLABELED) <= QUICK_LABELS)
+
+    def _last_edit(self) -> object:
+        return next(reversed(self._session.labeling.edits), None)
+
+    def _is_due(self) -> bool:
+        session, result = self._session, self._session.result
+        if not self._switch.isChecked() or self._activity.busy or result is None or result.predictions is None:
+            return False
+        # A trial would draw other labels to hide.
+        return session.stale_because == "labels" and session.has_two_classes and not session.trial
+
+    def _reconsider(self) -> None:
+        by_default = preferences.is_on(LIVE, default=True) and self._is_quick()
+        self._switch.setChecked(by_default if self._chosen is None else self._chosen)
+        if self._session.updating and not self._is_due():
+            self.stop()
+
+    def _follow_edits(self) -> None:
+        """Only an edit or its undoing starts an update: restoring an earlier run must not."""
+        edits = self._session.labeling.edits
+        if self._last_edit() is not self._seen:
+            self._seen = self._last_edit()
+            self._reconsider()
+            # A spot check measures the run in view, which must therefore stay.
+            if not edits or edits[-1].kind is not EditKind.SPOT_CHECK:
+                self._schedule()
+
+    def _schedule(self) -> None:
+        if not self._is_due():
+            self.stop()
+        elif not (self._job and self._job.running):
+            self._timer.start()
+            self._session.set_updating(True)
+
+    def _start(self) -> None:
+        session = self._session
+        dataset, prepared = session.dataset, session.source.prepared
+        request = session.project.request(session.labeling, self._curves.isChecked())
+
+        def work(cancel: Cancel, _: object) -> RunResult:
+            from ..background import tasks
+
+            return tasks.label(dataset, prepared, request, cancel, lambda _: None)
+
+        # One that is under way is left to finish, or steady labeling would never see a result.
+        self._job = Job(self, work).start()
+        self._job.finished.connect(self._finish)
+        self._job.failed.connect(self._fail)
+
+    def _finish(self, result: RunResult) -> None:
+        self._session.keep_update(result)
+        self._schedule()
+
+    def _fail(self, problem: str) -> None:
+        self._waiting = []
+        self.stop()
+        self._session.tell(problem, warning=True)
+
+
+class LivePreparation(QObject):
+    """Prepares the rows anew when the settings ask for other steps, so that the map and the views show their effect."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._job: Job | None = None
+        self._asked: object = None
+        session.settings_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        session, settings = self._session, self._session.settings
+        if not session.is_open or self._asked == (asked := (session.dataset, settings.prepare, settings.scale)):
+            return
+        self._asked, dataset = asked, session.dataset
+        if self._job and self._job.running:
+            self._job.stop()
+        if session.source.prepared.suits(settings):
+            return
+
+        def work(cancel: Cancel, _: object) -> Prepared:
+            from ..background import tasks
+
+            return tasks.prepare(dataset.measurements, settings, cancel=cancel)
+
+        self._job = Job(self, work).start()
+        self._job.finished.connect(self._show)
+        self._job.failed.connect(lambda problem: session.tell(problem, warning=True))
+
+    def _show(self, prepared: Prepared) -> None:
+        # A run may have prepared them meanwhile, and its geometry has work cached.
+        if not self._session.source.prepared.suits(self._session.settings):
+            self._session.set_prepared(prepared)
