@@ -66,3 +66,12 @@ def squared_to(queries: Floats, references: Floats, indices: Ints) -> Floats:
         offsets -= queries[block, None]
         squared[block] = squared_norms(offsets)
     return squared
+
+
+def gaussian_kernel(squared: Floats) -> Floats:
+    """The limit keeps the result clear of denormal numbers, which are many times slower."""
+    return np.exp(-np.minimum(squared, 50))
+
+
+def laplacian_kernel(squared: Floats) -> Floats:
+    return np.exp(-np.sqrt(np.clip(squared, 0, 50**2)))

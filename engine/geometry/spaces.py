@@ -1,8 +1,12 @@
-"""Ways to measure likeness that are learned from the rows alone, and so are shared by every fit of a table."""
+"""Metrics that are learned from the rows alone, and so are shared by every fit of a table.
 
-from collections.abc import Callable
+Numbers marked "tuned" were chosen by accuracy on the tables of docs/quality.md.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
@@ -14,41 +18,50 @@ from .algebra import TINY
 from .distances import blocks
 from .neighbors import nearest, without_self
 
-# The shape of a larger table is learned from this many of its rows.
+T = TypeVar("T")
+
+# Time limits: a larger table's shape is learned from this many rows, whose neighbors are sought among this many.
 SAMPLE_ROWS = 2_000
-# Their neighbors are sought among this many.
-CROWD_ROWS = 50_000
-# Principal components kept in all, and by the spaces that drop the faint ones as noise.
+SEARCHED_ROWS = 50_000
+# Tuned: principal components kept in all, and by the spaces that drop the faint ones as noise.
 COMPONENTS = 200
 LEADING = 30
-# Rows whose differences stand in for the spread within a class.
+# Tuned: the neighbors whose differences from a row stand in for the spread within its class.
 WHITENING_NEIGHBORS = 5
+# Tuned: the shrinkage of that spread, as a share of its mean variance, in each space.
+LOCAL_SHRINKAGE = 0.1
+FULL_SHRINKAGE = 0.3
+ITERATED_SHRINKAGES = (0.1, 0.05)
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Some scaled rows, and their coordinates in each space that has been asked for.
+    """The rows `numbers` of a geometry's `table`, and whatever has been computed for them."""
 
-    `numbers` are their places in the table, if they are from it.
-    """
-
-    points: Floats
-    numbers: Ints | None = None
+    table: Floats
+    numbers: Ints
+    alternatives: Mapping[str, Geometry]
     _known: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, table: Floats, numbers: Ints) -> "Rows":
-        return cls(table[numbers], numbers)
+    def of(cls, geometry: Geometry, numbers: Ints) -> "Rows":
+        return cls(geometry.points, numbers, geometry.alternatives)
 
     def __len__(self) -> int:
-        return len(self.points)
+        return len(self.numbers)
 
-    def at(self, space: Callable[["Rows"], Any]) -> Any:
-        if space not in self._known:
-            self._known[space] = space(self)
-        return self._known[space]
+    @cached_property
+    def points(self) -> Floats:
+        return np.asarray(self.table[self.numbers], dtype=np.float32)
+
+    def at(self, function: Callable[["Rows"], T]) -> T:
+        """`function` of these rows, such as their coordinates in a space, computed once."""
+        if function not in self._known:
+            self._known[function] = function(self)
+        return self._known[function]
 
 
+# From rows to their coordinates, rows × dimensions.
 Space = Callable[[Rows], Floats]
 
 
@@ -57,7 +70,7 @@ def plain(rows: Rows) -> Floats:
 
 
 class Components:
-    """Principal components, after pulling in each column's far values so that skewed columns do not dominate."""
+    """Principal components, after an arcsinh pulls in each column's far values so that they do not dominate."""
 
     def __init__(self, points: Floats) -> None:
         spread = points.std(axis=0)
@@ -79,8 +92,8 @@ class Components:
 
 
 @dataclass(frozen=True, eq=False)
-class Stretched:
-    """A linear map of the first components."""
+class LinearSpace:
+    """The first components times `matrix`, which is components × dimensions."""
 
     components: Components
     matrix: Floats
@@ -89,13 +102,13 @@ class Stretched:
         return rows.at(self.components)[:, : len(self.matrix)] @ self.matrix
 
 
-def _whitening(spread: Floats, floor: float) -> Floats:
-    """The map that evens out the covariance `spread`, sparing directions below `floor` times its mean variance."""
-    variances, axes = np.linalg.eigh(spread.astype(np.float64))
-    return (axes / np.sqrt(np.maximum(variances, 0) + floor * variances.mean() + TINY)).astype(np.float32)
+def whitening(covariance: Floats, shrinkage: float) -> Floats:
+    """The map that makes `covariance` round, sparing directions below `shrinkage` times its mean variance."""
+    variances, axes = np.linalg.eigh(covariance.astype(np.float64))
+    return (axes / np.sqrt(np.maximum(variances, 0) + shrinkage * variances.mean() + TINY)).astype(np.float32)
 
 
-def _neighbor_spread(coordinates: Floats, near_in: Floats, rows: Ints, cancel: Cancel) -> Floats:
+def _neighbor_covariance(coordinates: Floats, near_in: Floats, rows: Ints, cancel: Cancel) -> Floats:
     """How `rows` differ from their neighbors. Neighbors mostly share a class, so these differences do not matter."""
     neighbors = without_self(nearest(near_in[rows], near_in, WHITENING_NEIGHBORS + 1, cancel), rows)[1]
     steps = (coordinates[rows, None] - coordinates[neighbors]).reshape(-1, coordinates.shape[1])
@@ -104,31 +117,43 @@ def _neighbor_spread(coordinates: Floats, near_in: Floats, rows: Ints, cancel: C
 
 
 class Spaces:
-    """`sample` holds the table's rows numbered `sampled`, which are among those numbered `crowd`.
+    """Four metrics, learned from the rows `sample`, which are among those numbered `searched`.
 
-    `even` gives the leading components like weight. The others shrink the directions in which neighbors differ:
-    `compact` among the leading components, `broad` gently among them all, and `sharp` boldly.
+    `whitened` gives the leading components like weight. The local spaces shrink the directions in which neighbors
+    differ, as locality preserving projections do (He and Niyogi 2003): `local` among the leading components,
+    `local_full` gently among them all, and `local_iterated` boldly.
     """
 
-    def __init__(self, points: Floats, cancel: Cancel) -> None:
-        order = np.random.default_rng(0).permutation(len(points))
-        self.crowd, self.sampled = np.sort(order[:CROWD_ROWS]), np.sort(order[:SAMPLE_ROWS])
-        self.sample = Rows.of(points, self.sampled)
+    def __init__(self, geometry: Geometry, cancel: Cancel) -> None:
+        order = np.random.default_rng(0).permutation(len(geometry.points))
+        self.searched, self.sample = np.sort(order[:SEARCHED_ROWS]), Rows.of(geometry, np.sort(order[:SAMPLE_ROWS]))
         components = Components(self.sample.points)
-        every = components(Rows.of(points, self.crowd))
-        leading, sampled = every[:, :LEADING], np.searchsorted(self.crowd, self.sampled)
+        every = components(Rows.of(geometry, self.searched))
+        leading, sampled = every[:, :LEADING], np.searchsorted(self.searched, self.sample.numbers)
 
-        def whitened(coordinates: Floats, near_in: Floats, floor: float) -> Stretched:
-            return Stretched(components, _whitening(_neighbor_spread(coordinates, near_in, sampled, cancel), floor))
+        def local(coordinates: Floats, near_in: Floats, shrinkage: float) -> LinearSpace:
+            covariance = _neighbor_covariance(coordinates, near_in, sampled, cancel)
+            return LinearSpace(components, whitening(covariance, shrinkage))
 
         variances = every.var(axis=0)
-        self.even = Stretched(components, np.diag(1 / np.sqrt(variances[:LEADING] + variances.mean() + TINY)))
-        self.compact = whitened(leading, leading, 0.1)
-        self.broad = self.sharp = whitened(every, every, 0.3)
+        self.whitened = LinearSpace(components, np.diag(1 / np.sqrt(variances[:LEADING] + variances.mean() + TINY)))
+        self.local = local(leading, leading, LOCAL_SHRINKAGE)
+        self.local_full = self.local_iterated = local(every, every, FULL_SHRINKAGE)
         # Better neighbors give a better space, which gives better neighbors.
-        for floor in (0.1, 0.05):
-            self.sharp = whitened(every, every @ self.sharp.matrix, floor)
+        for shrinkage in ITERATED_SHRINKAGES:
+            self.local_iterated = local(every, every @ self.local_iterated.matrix, shrinkage)
 
 
 def spaces_of(geometry: Geometry, cancel: Cancel) -> Spaces:
-    return geometry.cached("spaces", lambda: Spaces(geometry.points, cancel))
+    return geometry.cached("spaces", lambda: Spaces(geometry, cancel))
+
+
+def learned_coordinates(geometry: Geometry, cancel: Cancel | None = None) -> Floats:
+    """Every row in the space in which `auto` finds and tests neighbors: rows × at most LEADING, centered."""
+
+    def compute() -> Floats:
+        space, numbers = spaces_of(geometry, cancel or Cancel()).local, np.arange(len(geometry.points))
+        pieces = blocks(len(numbers), geometry.points.shape[1], at_least=256)
+        return np.concatenate([space(Rows.of(geometry, numbers[piece])) for piece in pieces])
+
+    return geometry.cached("learned coordinates", compute)

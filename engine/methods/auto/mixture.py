@@ -1,4 +1,7 @@
-"""Self-training: fit each class's center, size and common shape to all rows, each weighted by its present belief."""
+"""A Gaussian mixture with one covariance, fitted by EM to labeled and unlabeled rows, that corrects the ensemble.
+
+The labels weigh more than the unlabeled rows, as in Nigam et al. (2000). Class shares follow Saerens et al. (2002).
+"""
 
 from dataclasses import dataclass
 
@@ -9,23 +12,24 @@ from ...base.arrays import Floats, Ints
 from ...geometry.algebra import TINY, one_hot
 from ...learners.base import softmax
 
-# Together, the given labels weigh at least this much against the unlabeled rows.
+# Tuned: together, the given labels weigh at least this much against the unlabeled rows.
 LABEL_WEIGHT = 0.3
+# Tuned: the share of the covariance's mean variance that is added in every direction.
 SHRINKAGE = 0.03
-# The say of the centers beside the blend.
-SAY = 0.4
+# Tuned: the weight of the mixture's logits beside the ensemble's, and the steps of EM in a round.
+MIXTURE_WEIGHT = 0.4
 STEPS_PER_ROUND = 2
-# Label counts with less than this share of a random draw's scatter were chosen to be even.
+# Tuned: label counts with less than this share of a random draw's χ² were chosen to be even.
 QUOTA_SCATTER = 0.3
-# Predicted classes this far from even (in nats) are taken at their word.
+# Tuned: predicted classes this far from even (in nats) are taken at their word.
 CLEARLY_UNEVEN = 0.1
-# Estimated class shares are pulled this far back toward the labels' shares, so that no class dies out.
+# Tuned: estimated class shares are pulled this far back toward the labels' shares, so that no class dies out.
 SHARE_FLOOR = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Tilt:
-    """A linear correction to the blend's logits."""
+class LinearTerm:
+    """An addition to the logits. `slopes` is dimensions × classes."""
 
     slopes: Floats
     offsets: Floats
@@ -34,16 +38,16 @@ class Tilt:
         return coordinates @ self.slopes + self.offsets
 
 
-def class_shapes(counts: Floats, sums: Floats, products: Floats) -> tuple[Floats, Floats]:
-    """Each class's center, and their common covariance, from the rows' weighted sums and outer products."""
-    centers = sums.astype(np.float64) / counts[:, None]
-    spread = (products - (centers.T * counts) @ centers) / counts.sum()
-    floor = SHRINKAGE * np.trace(spread) + 1e-4 * np.trace(products) / counts.sum() + TINY
-    return centers, spread + floor / len(spread) * np.eye(len(spread))
+def class_gaussians(counts: Floats, sums: Floats, products: Floats) -> tuple[Floats, Floats]:
+    """The classes' means (classes × dimensions) and common covariance, from weighted sums and outer products."""
+    means = sums.astype(np.float64) / counts[:, None]
+    covariance = (products - (means.T * counts) @ means) / counts.sum()
+    floor = SHRINKAGE * np.trace(covariance) + 1e-4 * np.trace(products) / counts.sum() + TINY
+    return means, covariance + floor / len(covariance) * np.eye(len(covariance))
 
 
-def trust_in_shares(labels: Ints, logits: Floats) -> float:
-    """How far, 0 to 1, the classes' shares should come from the unlabeled rows rather than from the labels.
+def prior_shift_weight(labels: Ints, logits: Floats) -> float:
+    """How far, 0 to 1, the classes' shares should come from the unlabeled rows' `logits` rather than from the labels.
 
     Labels picked at random already show the shares. Labels picked evenly say nothing about them.
     """
@@ -58,36 +62,39 @@ def trust_in_shares(labels: Ints, logits: Floats) -> float:
 
 
 class Mixture:
-    """`known` rows have `labels`. `free` rows have `anchor`, the blend's logits, which every belief starts from.
+    """`labeled` and `pool` are rows × dimensions. `logits` are the ensemble's for the pool, rows × classes.
 
-    `say` scales the effect of the centers, and `trust` that of the class shares.
+    `weight` scales the effect of the class means, and `shift_weight` that of the class shares.
     """
 
-    def __init__(self, known: Floats, labels: Ints, free: Floats, anchor: Floats, say: float, trust: float) -> None:
-        self._free, self._anchor, self._say, self._trust = free, anchor, say, trust
-        weight = max(1.0, LABEL_WEIGHT * len(free) / len(known))
-        self._counts = weight * np.bincount(labels)
-        self._sums = weight * one_hot(labels, anchor.shape[1]).T @ known
-        self._products = weight * (known.T @ known) + free.T @ free
-        self._fixed = np.zeros(len(free), dtype=bool)
-        self._beliefs = softmax(anchor)
+    def __init__(
+        self, labeled: Floats, labels: Ints, pool: Floats, logits: Floats, weight: float, shift_weight: float
+    ) -> None:
+        self._pool, self._logits, self._weight, self._shift_weight = pool, logits, weight, shift_weight
+        label_weight = max(1.0, LABEL_WEIGHT * len(pool) / len(labeled))
+        self._counts = label_weight * np.bincount(labels)
+        self._sums = label_weight * one_hot(labels, logits.shape[1]).T @ labeled
+        self._products = label_weight * (labeled.T @ labeled) + pool.T @ pool
+        self._fixed = np.zeros(len(pool), dtype=bool)
+        self._responsibilities = softmax(logits)
 
     def fix(self, rows: Ints, labels: Ints) -> None:
-        """From now on these free rows count wholly for their label."""
+        """From now on these rows of the pool count wholly for their label."""
         self._fixed[rows] = True
-        self._beliefs[rows] = one_hot(labels, self._beliefs.shape[1])
+        self._responsibilities[rows] = one_hot(labels, self._logits.shape[1])
 
-    def advance(self) -> Tilt:
+    def advance(self) -> LinearTerm:
         for _ in range(STEPS_PER_ROUND):
-            tilt = self._tilt()
-            self._beliefs = np.where(self._fixed[:, None], self._beliefs, softmax(self._anchor + tilt(self._free)))
-        return tilt
+            term = self._maximize()
+            expected = softmax(self._logits + term(self._pool))
+            self._responsibilities = np.where(self._fixed[:, None], self._responsibilities, expected)
+        return term
 
-    def _tilt(self) -> Tilt:
-        believed = self._beliefs.sum(axis=0)
-        sums = self._sums + self._beliefs.T @ self._free
-        centers, spread = class_shapes(self._counts + believed, sums, self._products)
-        slopes = self._say * np.linalg.solve(spread, centers.T)
-        gain = (believed / believed.sum()) / (self._counts / self._counts.sum())
-        offsets = self._trust * np.log((1 - SHARE_FLOOR) * gain + SHARE_FLOOR) - (slopes * centers.T).sum(axis=0) / 2
-        return Tilt(slopes.astype(np.float32), offsets.astype(np.float32))
+    def _maximize(self) -> LinearTerm:
+        sizes = self._responsibilities.sum(axis=0)
+        sums = self._sums + self._responsibilities.T @ self._pool
+        means, covariance = class_gaussians(self._counts + sizes, sums, self._products)
+        slopes = self._weight * np.linalg.solve(covariance, means.T)
+        ratio = (sizes / sizes.sum()) / (self._counts / self._counts.sum())
+        shift = self._shift_weight * np.log((1 - SHARE_FLOOR) * ratio + SHARE_FLOOR)
+        return LinearTerm(slopes.astype(np.float32), (shift - (slopes * means.T).sum(axis=0) / 2).astype(np.float32))

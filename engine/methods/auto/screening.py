@@ -1,4 +1,7 @@
-"""Judge each given label without itself, so that wrong ones can be flagged and kept from spreading."""
+"""Judge each given label without itself, so that wrong ones can be flagged and kept from spreading.
+
+A label is scored by the two-groups model (Efron 2008): its Bayes factor, with the share of wrong labels fitted by EM.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,39 +17,39 @@ from ...learners.base import softmax
 from ...validation.assessment import Suspects
 from ...validation.folds import NEVER_HIDDEN
 from ..contract import Task
-from .blend import agreement, best_sharpness, evidence
-from .lessons import Lessons
 from .members import Member
-from .mixture import class_shapes
+from .mixture import class_gaussians
+from .splits import Splits
+from .stacking import best_logit_scale, correlation, validation_rows
 
-# A wrong label is best found by many judges, so their weights are kept more even than the blend's.
-EAGERNESS = 2
-MOST_EVIDENCE = 300
-# The say of the distance to each class's center, whose tails are Student's, with these degrees of freedom.
-CENTERS_SAY = 0.3
-FREEDOM = 10
-CENTERS_STEPS = 3
-# While the centers are placed: the chance that a label is wrong, and the free rows' weight against the labels'.
-LOOSE_SLIPS = 0.1
-FREE_WEIGHT = 2
+# Tuned, as are all below. A wrong label is best found by many members, so their weights are more even than stacking's.
+RANKING_SLOPE = 2
+RANKING_ROWS = 300
+# The weight of the distance to each class's mean, whose tails are Student's t, and the steps of EM that place them.
+DISTANCE_WEIGHT = 0.3
+DEGREES_OF_FREEDOM = 10
+EM_STEPS = 3
+# During those steps: the chance that a label is wrong, and the pool's weight against the labels'.
+EM_LABEL_NOISE = 0.1
+POOL_WEIGHT = 2
 # Softer odds also count how poorly the given class fits, and not just how well its best rival does.
 SOFTNESS = 0.7
 # Before looking, wrong labels are presumed as rare as this, with the weight of this many labels.
-PRIOR_SLIPS = 0.05
+PRIOR_NOISE = 0.05
 PRIOR_LABELS = 15
 # A missed wrong label costs more than a needless look, so a flag takes less than even odds. Ignoring one takes more.
 FLAG_ABOVE = 0.35
 IGNORE_ABOVE = 0.7
 
 
-def screen(task: Task, lessons: Lessons, spaces: Spaces, members: Sequence[Member], free: Rows) -> Suspects:
+def screen(task: Task, splits: Splits, spaces: Spaces, members: Sequence[Member], pool: Rows) -> Suspects:
     """A label's score is the chance that it is wrong. It is judged before any row has been labeled from it."""
     score = np.where(task.given == UNLABELED, np.nan, 0.0)
     suggestion = np.full(len(score), UNLABELED)
-    judged = lessons.fold != NEVER_HIDDEN
+    judged = splits.fold != NEVER_HIDDEN
     if judged.any():
-        logits = _logits(lessons, spaces, members, free)[judged]
-        own = np.arange(len(logits)), lessons.labels[judged]
+        logits = _leave_one_out_logits(splits, spaces, members, pool)[judged]
+        own = np.arange(len(logits)), splits.labels[judged]
         given = logits[own]
         logits[own] = -np.inf
         against = (logsumexp(SOFTNESS * logits, axis=1) - np.log(task.n_classes - 1)) / SOFTNESS - given
@@ -55,55 +58,57 @@ def screen(task: Task, lessons: Lessons, spaces: Spaces, members: Sequence[Membe
     return Suspects(score, suggestion, score > FLAG_ABOVE)
 
 
-def without(lessons: Lessons, chances: Floats) -> Lessons:
-    """Stop learning from labels that are likely wrong, except in a class that some view would then have none of."""
+def without_suspects(splits: Splits, chances: Floats) -> Splits:
+    """Stop learning from labels that are likely wrong, except in a class that some split would then have none of."""
     doubted = chances > IGNORE_ABOVE
-    spread = np.zeros((lessons.n_classes, len(lessons.views)), dtype=bool)
-    spread[lessons.labels[~doubted], lessons.fold[~doubted]] = True
-    return replace(lessons, trusted=~doubted | (spread.sum(axis=1) < 2)[lessons.labels])
+    in_fold = np.zeros((splits.n_classes, len(splits.all)), dtype=bool)
+    in_fold[splits.labels[~doubted], splits.fold[~doubted]] = True
+    return replace(splits, trusted=~doubted | (in_fold.sum(axis=1) < 2)[splits.labels])
 
 
-def _logits(lessons: Lessons, spaces: Spaces, members: Sequence[Member], free: Rows) -> Floats:
-    alone = [member.viewed.alone if member.viewed else member.held for member in members]
-    rows = evidence(lessons, lessons.folds)
-    record, labels = np.array([scores[rows] for scores in alone]), lessons.labels[rows]
-    weights = softmax(EAGERNESS * np.sqrt(min(len(rows), MOST_EVIDENCE)) * agreement(record, labels))
-    factors = best_sharpness(np.tensordot(weights, record, 1), labels) * weights
-    blended = np.zeros_like(alone[0])
-    for factor, scores in zip(factors, alone, strict=True):
-        blended += factor * scores
-    free_blended = np.tensordot(factors, [free.at(member.scores) for member in members], 1)
-    return _with_centers(
-        blended, lessons.labels, lessons.rows.at(spaces.compact), free_blended, free.at(spaces.compact)
-    )
+def _leave_one_out_logits(splits: Splits, spaces: Spaces, members: Sequence[Member], pool: Rows) -> Floats:
+    """Labels × classes."""
+    each = [member.closed_form.leave_one_out if member.closed_form else member.out_of_fold for member in members]
+    rows = validation_rows(splits, splits.final)
+    validated, labels = np.array([scores[rows] for scores in each]), splits.labels[rows]
+    weights = softmax(RANKING_SLOPE * np.sqrt(min(len(rows), RANKING_ROWS)) * correlation(validated, labels))
+    factors = best_logit_scale(np.tensordot(weights, validated, 1), labels) * weights
+    logits = np.zeros_like(each[0])
+    for factor, scores in zip(factors, each, strict=True):
+        logits += factor * scores
+    pool_logits = np.tensordot(factors, [pool.at(member.scores) for member in members], 1)
+    return _with_distances(logits, splits.labels, splits.rows.at(spaces.local), pool_logits, pool.at(spaces.local))
 
 
-def _with_centers(blended: Floats, labels: Ints, known: Floats, free_blended: Floats, free: Floats) -> Floats:
-    """Regression scores are near zero for every unlikely class; distances tell the unlikely from the impossible."""
-    n_classes, logits, free_logits = blended.shape[1], blended, free_blended
-    claims = np.log(np.where(one_hot(labels, n_classes), 1 - LOOSE_SLIPS, LOOSE_SLIPS / (n_classes - 1)))
-    weight = min(1, FREE_WEIGHT * len(known) / max(1, len(free)))
-    products = known.T @ known + weight * (free.T @ free)
+def _with_distances(base: Floats, labels: Ints, labeled: Floats, pool_base: Floats, pool: Floats) -> Floats:
+    """Regression scores are near zero for every unlikely class; distances tell the unlikely from the impossible.
 
-    def nearness(squared: Floats) -> Floats:
-        return -CENTERS_SAY * (FREEDOM + known.shape[1]) / 2 * np.log1p(squared / FREEDOM)
+    `base` and `pool_base` are the logits of the rows whose coordinates are `labeled` and `pool`.
+    """
+    n_classes, logits, pool_logits = base.shape[1], base, pool_base
+    from_label = np.log(np.where(one_hot(labels, n_classes), 1 - EM_LABEL_NOISE, EM_LABEL_NOISE / (n_classes - 1)))
+    weight = min(1, POOL_WEIGHT * len(labeled) / max(1, len(pool)))
+    products = labeled.T @ labeled + weight * (pool.T @ pool)
 
-    for _ in range(CENTERS_STEPS):
-        beliefs, free_beliefs = softmax(logits + claims), weight * softmax(free_logits)
-        counts = beliefs.sum(axis=0) + free_beliefs.sum(axis=0) + 1e-3
-        centers, spread = class_shapes(counts, beliefs.T @ known + free_beliefs.T @ free, products)
-        whitening = np.linalg.inv(np.linalg.cholesky(spread)).T
-        # Each distance is to the center that the class would have without the row.
-        squared = squared_matrix(known @ whitening, centers @ whitening) * (counts / (counts - beliefs + 0.01)) ** 2
-        logits = blended + nearness(squared)
-        free_logits = free_blended + nearness(squared_matrix(free @ whitening, centers @ whitening))
+    def log_density(squared: Floats) -> Floats:
+        return -DISTANCE_WEIGHT * (DEGREES_OF_FREEDOM + labeled.shape[1]) / 2 * np.log1p(squared / DEGREES_OF_FREEDOM)
+
+    for _ in range(EM_STEPS):
+        shares, pool_shares = softmax(logits + from_label), weight * softmax(pool_logits)
+        counts = shares.sum(axis=0) + pool_shares.sum(axis=0) + 1e-3
+        means, covariance = class_gaussians(counts, shares.T @ labeled + pool_shares.T @ pool, products)
+        whitening = np.linalg.inv(np.linalg.cholesky(covariance)).T
+        # Each distance is to the mean that the class would have without the row.
+        squared = squared_matrix(labeled @ whitening, means @ whitening) * (counts / (counts - shares + 0.01)) ** 2
+        logits = base + log_density(squared)
+        pool_logits = pool_base + log_density(squared_matrix(pool @ whitening, means @ whitening))
     return logits
 
 
 def _chance_wrong(against: Floats) -> Floats:
     """From each label's log Bayes factor, estimating the share of wrong labels along the way."""
-    share = PRIOR_SLIPS
+    share = PRIOR_NOISE
     for _ in range(20):
         chances = expit(against + logit(share))
-        share = (chances.sum() + PRIOR_LABELS * PRIOR_SLIPS) / (len(against) + PRIOR_LABELS)
+        share = (chances.sum() + PRIOR_LABELS * PRIOR_NOISE) / (len(against) + PRIOR_LABELS)
     return chances

@@ -7,7 +7,9 @@ from sklearn.datasets import make_moons
 from fewlabel.engine import make_labeler
 from fewlabel.engine.base.problems import Cancel, Stopped
 from fewlabel.engine.geometry import Geometry, spaces
-from fewlabel.engine.methods.contract import VOTE, StopReason, Task, growth, ridge, start
+from fewlabel.engine.methods.auto import self_training
+from fewlabel.engine.methods.auto.members import ridge
+from fewlabel.engine.methods.contract import VOTE, StopReason, Task, start
 from fewlabel.engine.settings import Settings
 
 from plain import geometry_of
@@ -71,8 +73,8 @@ def test_a_stricter_setting_admits_fewer_rows(clumps, name, strict, lenient):
 
 
 def test_no_row_is_added_where_self_training_hurts(monkeypatch):
-    # Centers cannot describe crescents, and here they have the say to overrule the blend.
-    monkeypatch.setattr(growth, "SAY", 10)
+    # Centers cannot describe crescents, and here they have the weight to overrule the ensemble.
+    monkeypatch.setattr(self_training, "MIXTURE_WEIGHT", 10)
     X, truth = make_moons(400, noise=0.1, random_state=0)
     steps, _, fit = play(X, np.where(np.arange(400) < 150, truth, -1))
     assert fit.stop_reason == StopReason.NOT_SUPPORTED
@@ -116,7 +118,7 @@ def test_estimating_the_class_shares_helps_even_labels_of_uneven_classes(monkeyp
         return np.mean(make_labeler().fit(X, first_of_each(truth, 8)).transduction_ == truth)
 
     estimated = np.mean([accuracy(seed) for seed in range(4)])
-    monkeypatch.setattr(growth, "trust_in_shares", lambda labels, logits: 0.0)
+    monkeypatch.setattr(self_training, "prior_shift_weight", lambda labels, logits: 0.0)
     assert estimated > np.mean([accuracy(seed) for seed in range(4)]) + 0.02
 
 
@@ -162,7 +164,7 @@ def test_the_shortcuts_for_large_tables_cost_little(clumps, monkeypatch, labels)
     exact = play(X, given)[2]
     for module, name, size in (
         (spaces, "SAMPLE_ROWS", 300),
-        (spaces, "CROWD_ROWS", 800),
+        (spaces, "SEARCHED_ROWS", 800),
         (ridge, "WHOLE_ROWS", 200),
         (ridge, "SMALLEST_CELL", 100),
     ):

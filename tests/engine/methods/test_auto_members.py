@@ -8,11 +8,10 @@ import pytest
 from fewlabel.engine.base.problems import Cancel
 from fewlabel.engine.geometry import spaces
 from fewlabel.engine.geometry.algebra import inverse
-from fewlabel.engine.methods.auto import ridge
-from fewlabel.engine.methods.auto.blend import Blend
-from fewlabel.engine.methods.auto.lessons import Lessons
-from fewlabel.engine.methods.auto.members import Member, classifier_member, own_members
-from fewlabel.engine.methods.auto.mixture import trust_in_shares
+from fewlabel.engine.methods.auto.members import Member, classifier_member, own_members, ridge
+from fewlabel.engine.methods.auto.mixture import prior_shift_weight
+from fewlabel.engine.methods.auto.splits import Splits
+from fewlabel.engine.methods.auto.stacking import Stacking
 from fewlabel.engine.methods.contract import Task
 from fewlabel.engine.settings import Settings
 from fewlabel.engine.validation.folds import NEVER_HIDDEN
@@ -38,60 +37,60 @@ def test_the_inverse_by_halves_is_the_inverse():
 @pytest.mark.parametrize("ignored", [[], [2, 11]])
 def test_one_inverse_equals_a_refit_per_fold_and_per_row(task, ignored):
     rows = np.arange(len(task.labeled))
-    lessons = replace(Lessons.of(task), trusted=~np.isin(rows, ignored))
-    points = lessons.rows.points.astype(float)
+    splits = replace(Splits.of(task), trusted=~np.isin(rows, ignored))
+    points = splits.rows.points.astype(float)
     kernel = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / 4)
-    solution = ridge.solve(kernel, lessons, rows)
-    system, targets = kernel / (1 - kernel.mean()) + 1, np.eye(3)[lessons.labels] - 1 / 3
+    solution = ridge.solve(kernel, splits, rows)
+    system, targets = kernel / (1 - kernel.mean()) + 1, np.eye(3)[splits.labels] - 1 / 3
 
-    def refit(taught):
-        fitted = np.linalg.solve(system[taught][:, taught] + RIDGE * np.eye(taught.sum()), targets[taught])
-        return system[:, taught] @ fitted
+    def refit(training):
+        fitted = np.linalg.solve(system[training][:, training] + RIDGE * np.eye(training.sum()), targets[training])
+        return system[:, training] @ fitted
 
-    for view in lessons.views:
-        scores, hidden = refit(lessons.taught(view)), lessons.fold == view
-        assert np.allclose(kernel @ solution.weights[:, view] + solution.offsets[view], scores, atol=1e-4)
-        assert np.allclose(solution.held[hidden], scores[hidden], atol=1e-4)
-    assert np.allclose(solution.alone, [refit(lessons.trusted & (rows != row))[row] for row in rows], atol=1e-4)
+    for split in splits.all:
+        scores, hidden = refit(splits.training(split)), splits.fold == split
+        assert np.allclose(kernel @ solution.weights[:, split] + solution.offsets[split], scores, atol=1e-4)
+        assert np.allclose(solution.out_of_fold[hidden], scores[hidden], atol=1e-4)
+    assert np.allclose(solution.leave_one_out, [refit(splits.trusted & (rows != row))[row] for row in rows], atol=1e-4)
 
 
 @pytest.mark.parametrize("sample_rows", [2000, 100])
 def test_no_member_sees_the_label_that_it_predicts(task, monkeypatch, sample_rows):
     monkeypatch.setattr(spaces, "SAMPLE_ROWS", sample_rows)
-    lessons = Lessons.of(task)
-    hidden = lessons.fold == 0
-    changed = replace(lessons, labels=np.where(hidden, (lessons.labels + 1) % 3, lessons.labels))
+    splits = Splits.of(task)
+    hidden = splits.fold == 0
+    changed = replace(splits, labels=np.where(hidden, (splits.labels + 1) % 3, splits.labels))
 
-    def members(lessons):
-        checked = [classifier_member(name, lessons, task.settings) for name in task.settings.classifiers]
-        return own_members(task, lessons) + checked
+    def members(splits):
+        checked = [classifier_member(name, splits, task.settings) for name in task.settings.classifiers]
+        return own_members(task, splits) + checked
 
-    for before, after in zip(members(lessons), members(changed), strict=True):
-        assert np.allclose(before.held[hidden], after.held[hidden], atol=1e-4)
-        assert not np.allclose(before.held[~hidden], after.held[~hidden], atol=1e-2)
+    for before, after in zip(members(splits), members(changed), strict=True):
+        assert np.allclose(before.out_of_fold[hidden], after.out_of_fold[hidden], atol=1e-4)
+        assert not np.allclose(before.out_of_fold[~hidden], after.out_of_fold[~hidden], atol=1e-2)
 
 
 def test_the_weight_goes_to_the_member_that_predicts_and_a_fold_has_no_say_in_its_own(task):
-    lessons, rng = Lessons.of(task), np.random.default_rng(0)
-    noise = rng.normal(0, 0.3, (3, len(lessons.labels), 3))
-    noise[1] += np.eye(3)[lessons.labels]
-    members = [Member("any", held - held.mean(axis=1, keepdims=True), scores=None) for held in noise]
-    blend, hidden = Blend(members, lessons), lessons.fold == 0
-    assert (blend.weights[:, 1] > 0.9).all()
-    changed = Blend(members, replace(lessons, labels=np.where(hidden, (lessons.labels + 1) % 3, lessons.labels)))
-    assert np.array_equal(changed.held[hidden], blend.held[hidden])
-    assert not np.array_equal(changed.held[~hidden], blend.held[~hidden])
+    splits, rng = Splits.of(task), np.random.default_rng(0)
+    noise = rng.normal(0, 0.3, (3, len(splits.labels), 3))
+    noise[1] += np.eye(3)[splits.labels]
+    members = [Member("any", one - one.mean(axis=1, keepdims=True), scores=None) for one in noise]
+    stacking, hidden = Stacking(members, splits), splits.fold == 0
+    assert (stacking.weights[:, 1] > 0.9).all()
+    changed = Stacking(members, replace(splits, labels=np.where(hidden, (splits.labels + 1) % 3, splits.labels)))
+    assert np.array_equal(changed.out_of_fold[hidden], stacking.out_of_fold[hidden])
+    assert not np.array_equal(changed.out_of_fold[~hidden], stacking.out_of_fold[~hidden])
 
 
 def test_every_fold_leaves_every_class_a_label():
     given = np.repeat([0, 1, 2, 3], [1, 2, 3, 17])
-    lessons = Lessons.of(Task(geometry_of(np.arange(23.0)[:, None]), given, 4, Settings()))
-    assert np.array_equal(lessons.fold == NEVER_HIDDEN, given == 0)
-    assert all(set(given[lessons.taught(view)]) == {0, 1, 2, 3} for view in lessons.views)
+    splits = Splits.of(Task(geometry_of(np.arange(23.0)[:, None]), given, 4, Settings()))
+    assert np.array_equal(splits.fold == NEVER_HIDDEN, given == 0)
+    assert all(set(given[splits.training(split)]) == {0, 1, 2, 3} for split in splits.all)
 
 
 @pytest.mark.parametrize(
     ("labels", "predicted", "trust"), [((10, 10), (900, 100), 1), ((10, 10), (505, 495), 0), ((17, 3), (600, 400), 0)]
 )
 def test_class_shares_are_estimated_only_for_even_labels_of_uneven_classes(labels, predicted, trust):
-    assert trust_in_shares(np.repeat([0, 1], labels), np.repeat(np.eye(2), predicted, axis=0)) == trust
+    assert prior_shift_weight(np.repeat([0, 1], labels), np.repeat(np.eye(2), predicted, axis=0)) == trust

@@ -12,8 +12,11 @@ from ..contract import Task
 
 
 @dataclass(frozen=True, eq=False)
-class Lessons:
-    """One value per given row. View v hides fold v, and the last view hides nothing. Only `trusted` labels teach."""
+class Splits:
+    """Each array has one value per given row. Split s hides fold s, and the last split, `final`, hides nothing.
+
+    Only `trusted` labels are learned from.
+    """
 
     rows: Rows
     labels: Ints
@@ -23,26 +26,30 @@ class Lessons:
     cancel: Cancel
 
     @classmethod
-    def of(cls, task: Task) -> "Lessons":
+    def of(cls, task: Task) -> "Splits":
         labels = task.given[task.labeled]
         units = None if task.units is None else task.units[task.labeled]
-        # A fold that took a label from some classes and not from others would tilt its fit against them.
+        # A fold that took a label from some classes and not from others would bias its fit against them.
         fold = label_folds(labels, min(FOLDS, units_per_class(labels, units).max()), task.settings.seed, units)
-        rows = Rows.of(task.geometry.points, task.labeled)
+        rows = Rows.of(task.geometry, task.labeled)
         return cls(rows, labels, fold, np.ones(len(labels), dtype=bool), task.n_classes, task.cancel)
 
     @property
-    def folds(self) -> int:
+    def n_folds(self) -> int:
         return int(self.fold.max()) + 1
 
     @property
-    def views(self) -> range:
-        return range(self.folds + 1)
+    def final(self) -> int:
+        return self.n_folds
 
-    def taught(self, view: int) -> Mask:
-        """The labels that a view learns from."""
-        return self.trusted & (self.fold != view)
+    @property
+    def all(self) -> range:
+        return range(self.n_folds + 1)
 
-    def judged(self, view: int) -> Mask:
-        """The labels whose out-of-fold predictions a view may use to make its choices."""
-        return (self.fold != NEVER_HIDDEN) & (self.fold != view)
+    def training(self, split: int) -> Mask:
+        """The labels that a split learns from."""
+        return self.trusted & (self.fold != split)
+
+    def validation(self, split: int) -> Mask:
+        """The labels whose out-of-fold predictions a split may use to make its choices."""
+        return (self.fold != NEVER_HIDDEN) & (self.fold != split)

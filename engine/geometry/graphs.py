@@ -1,0 +1,111 @@
+"""Nearest-neighbor graphs, along which labels can follow a class's shape. They depend on no label.
+
+Numbers marked "tuned" were chosen by accuracy on the tables of docs/quality.md.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..base.arrays import Floats, Ints
+from ..base.problems import Cancel
+from .algebra import TINY, inverse
+from .geometry import Geometry
+from .neighbors import Index, Neighbors, nearest
+from .spaces import Rows, Space, spaces_of
+
+# Tuned: a row's farthest neighbor has e to the minus this times the affinity of a copy.
+FALLOFF = 4
+# Tuned: the neighbors of a node of the large graph.
+LARGE_GRAPH_NEIGHBORS = 10
+# Rows joined to the large graph between two looks at Stop.
+SEARCH_ROWS = 3_000
+
+
+def _affinities(neighbors: Neighbors, n_nodes: int) -> sparse.csr_array:
+    """Rows × nodes: Gaussian weights on each row's nearest nodes, on the scale of the farthest."""
+    distances, indices = neighbors
+    weights = np.exp(-FALLOFF * (distances / (distances[:, -1:] + TINY)) ** 2).astype(np.float32)
+    starts = np.arange(len(indices) + 1) * indices.shape[1]
+    return sparse.csr_array((weights.ravel(), indices.ravel(), starts), shape=(len(indices), n_nodes))
+
+
+def _adjacency(affinities: sparse.csr_array) -> sparse.csr_array:
+    """Nodes × nodes, symmetric and without loops."""
+    edges = affinities - sparse.diags_array(affinities.diagonal())
+    return edges + edges.T
+
+
+def row_normalized(affinities: sparse.csr_array) -> sparse.csr_array:
+    return sparse.diags_array(1 / affinities.sum(axis=1)) @ affinities
+
+
+class DiffusionGraph:
+    """Random walks over the sample, by the regularized Laplacian kernel (Zhou et al. 2004; Smola and Kondor 2003).
+
+    `diffusion` is nodes × nodes: where each node's walks end, at unit length. A walk stops with odds `decay` a step.
+    Called on rows, it gives their affinities to the nodes, which sum to 1.
+    """
+
+    def __init__(self, space: Space, sample: Rows, neighbors: int, decay: float, cancel: Cancel) -> None:
+        self._space, self._nodes, self._neighbors = space, sample.at(space), neighbors
+        adjacency = _adjacency(self._affinities(sample))
+        scale = sparse.diags_array(1 / np.sqrt(adjacency.sum(axis=1) + TINY))
+        laplacian = -(scale @ adjacency @ scale).toarray().astype(np.float32)
+        np.fill_diagonal(laplacian, 1 + decay)
+        # The offset keeps far entries clear of denormal numbers, which are many times slower.
+        self.diffusion = inverse(laplacian - np.float32(1e-9), cancel)
+        self.diffusion /= np.linalg.norm(self.diffusion, axis=1, keepdims=True)
+
+    def __call__(self, rows: Rows) -> sparse.csr_array:
+        return row_normalized(self._affinities(rows))
+
+    def _affinities(self, rows: Rows) -> sparse.csr_array:
+        return _affinities(nearest(rows.at(self._space), self._nodes, self._neighbors + 1), len(self._nodes))
+
+
+class DiffusionGraphs(NamedTuple):
+    short_walks: DiffusionGraph
+    long_walks: DiffusionGraph
+    iterated_space: DiffusionGraph
+
+
+def graphs_of(geometry: Geometry, cancel: Cancel) -> DiffusionGraphs:
+    def build() -> DiffusionGraphs:
+        spaces = spaces_of(geometry, cancel)
+        # Tuned, and made to differ, so that the labels have something to choose between.
+        return DiffusionGraphs(
+            DiffusionGraph(spaces.local, spaces.sample, neighbors=10, decay=0.1, cancel=cancel),
+            DiffusionGraph(spaces.local, spaces.sample, neighbors=6, decay=0.02, cancel=cancel),
+            DiffusionGraph(spaces.local_iterated, spaces.sample, neighbors=10, decay=0.05, cancel=cancel),
+        )
+
+    return geometry.cached("graphs", build)
+
+
+class LargeGraph:
+    """A sparse graph over far more rows than the sample has. Called on rows, it gives their affinities to its nodes."""
+
+    def __init__(self, geometry: Geometry, nodes: Ints, space: Space, cancel: Cancel) -> None:
+        self._table, self._space, self._n_nodes = geometry.points, space, len(nodes)
+        coordinates = space(Rows.of(geometry, np.arange(len(self._table))))
+        # The index outlives this job, so the job's own stop must not stay with it.
+        self._index = Index(coordinates[nodes])
+        pieces = []
+        for start in range(0, len(coordinates), SEARCH_ROWS):
+            cancel.check()
+            pieces.append(self._affinities(coordinates[start : start + SEARCH_ROWS]))
+        self._of_table = sparse.vstack(pieces, format="csr")
+        self.adjacency = _adjacency(self._of_table[nodes])
+
+    def __call__(self, rows: Rows) -> sparse.csr_array:
+        return self._of_table[rows.numbers] if rows.table is self._table else self._affinities(rows.at(self._space))
+
+    def _affinities(self, coordinates: Floats) -> sparse.csr_array:
+        return _affinities(self._index.search(coordinates, LARGE_GRAPH_NEIGHBORS + 1), self._n_nodes)
+
+
+def large_graph_of(geometry: Geometry, cancel: Cancel) -> LargeGraph:
+    spaces = spaces_of(geometry, cancel)
+    return geometry.cached("large graph", lambda: LargeGraph(geometry, spaces.searched, spaces.local_iterated, cancel))

@@ -1,0 +1,142 @@
+"""Kernel ridge regression on one-hot labels. One inverse gives the fit of every fold (An, Liu and Venkatesh 2007)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....base.arrays import Floats, Ints
+from ....geometry.algebra import TINY, centered, inverse, one_hot
+from ....geometry.distances import Targets, blocks
+from ....geometry.spaces import Rows, Space
+from ..splits import Splits
+
+# The ridges tried, as shares of the kernel's variance: from nearly interpolating to nearly averaging.
+RIDGES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
+# Time limit: the ridge is chosen on at most this many labels.
+RIDGE_ROWS = 300
+# Time limits: more labels than this are split into cells of nearby rows, ever smaller so that the work stays level.
+WHOLE_ROWS = 2_500
+SMALLEST_CELL = 500
+# A label is ignored by giving it this much noise.
+IGNORED = 1e6
+
+# Similarity from squared distance, in units of the mean squared distance. None is the plain inner product.
+Kernel = Callable[[Floats], Floats] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Scores are `similarities @ weights[:, split] + offsets[split]`.
+
+    `weights` is labels × splits × classes, and `offsets` splits × classes. The others are labels × classes.
+    """
+
+    weights: Floats
+    offsets: Floats
+    out_of_fold: Floats
+    leave_one_out: Floats
+
+
+def solve(kernel: Floats, splits: Splits, rows: Ints) -> Solution:
+    """Fit the given rows numbered `rows`, whose similarities to each other are `kernel`, rows × rows."""
+    fold, trusted = splits.fold[rows], splits.trusted[rows]
+    targets = centered(one_hot(splits.labels[rows], splits.n_classes)).astype(np.float64)
+    scale = max(np.diag(kernel).mean() - kernel.mean(), 1e-3 * np.diag(kernel).mean(), TINY)
+    # The added constant is an intercept.
+    system = kernel.astype(np.float64) / scale + 1
+    some = np.flatnonzero(trusted)[:: len(rows) // RIDGE_ROWS + 1]
+    system[np.diag_indices(len(rows))] += _best_ridge(system[np.ix_(some, some)], targets[some]) + IGNORED * ~trusted
+    precision = inverse(system, splits.cancel)
+    whole = precision @ targets
+    weights = np.repeat(whole[:, None], len(splits.all), axis=1)
+    out_of_fold = np.zeros_like(targets)
+    for split in range(splits.n_folds):
+        splits.cancel.check()
+        hidden = np.flatnonzero(fold == split)
+        errors = np.linalg.solve(precision[np.ix_(hidden, hidden)], whole[hidden])
+        out_of_fold[hidden] = targets[hidden] - errors
+        weights[:, split] -= precision[:, hidden] @ errors
+    leave_one_out = targets - whole / np.diag(precision)[:, None]
+    parts = weights / scale, weights.sum(axis=0), out_of_fold, leave_one_out
+    return Solution(*(part.astype(np.float32) for part in parts))
+
+
+def _best_ridge(kernel: Floats, targets: Floats) -> float:
+    """By the marginal likelihood of a Gaussian process (Rasmussen and Williams 2006, section 5.4)."""
+    if not len(kernel):
+        return 1.0
+    values, vectors = np.linalg.eigh(kernel)
+    variances = np.maximum(values, 0) + RIDGES[:, None]
+    misfit = (((vectors.T @ targets) ** 2).sum(axis=1) / variances).sum(axis=1)
+    return float(RIDGES[np.argmin(len(kernel) * np.log(misfit) + np.log(variances).sum(axis=1))])
+
+
+class KernelRidge:
+    """Ridge regression with `kernel` in `space`. The rows `sample` set the kernel's width."""
+
+    def __init__(self, splits: Splits, space: Space, kernel: Kernel, sample: Rows) -> None:
+        self._splits, self._space, self._kernel = splits, space, kernel
+        self._unit = np.float32(np.sqrt(2 * sample.at(space).var(axis=0).sum()) + TINY)
+        self._labeled = splits.rows.at(space) / self._unit
+        count = len(self._labeled)
+        self._cell_rows = max(SMALLEST_CELL, int(np.sqrt(WHOLE_ROWS**3 / count)))
+        self.out_of_fold, self.leave_one_out = np.zeros((2, count, splits.n_classes), dtype=np.float32)
+        self._root = self._fit(np.arange(count))
+
+    def scores(self, rows: Rows, split: int) -> Floats:
+        return self._scores(self._root, rows.at(self._space) / self._unit, split)
+
+    def _fit(self, rows: Ints) -> "_Cell | _Branch":
+        labeled = self._labeled[rows]
+        if len(rows) > self._cell_rows:
+            direction = _long_axis(labeled)
+            order = np.argsort(labeled @ direction, kind="stable")
+            low, high = np.sort(rows[order[: len(rows) // 2]]), np.sort(rows[order[len(rows) // 2 :]])
+            return _Branch(direction, float(labeled[order[len(low)]] @ direction), self._fit(low), self._fit(high))
+        precise = labeled.astype(np.float64)
+        solution = solve(self._similarities(precise, precise), self._splits, rows)
+        self.out_of_fold[rows], self.leave_one_out[rows] = solution.out_of_fold, solution.leave_one_out
+        return _Cell(rows, solution)
+
+    def _similarities(self, queries: Floats, labeled: Floats) -> Floats:
+        if self._kernel is None:
+            return queries @ labeled.T
+        return np.vstack([self._kernel(squared) for _, squared in Targets(labeled).squared(queries)])
+
+    def _scores(self, node: "_Cell | _Branch", queries: Floats, split: int) -> Floats:
+        scores = np.empty((len(queries), self._splits.n_classes), dtype=np.float32)
+        if isinstance(node, _Branch):
+            low = queries @ node.direction < node.threshold
+            scores[low] = self._scores(node.low, queries[low], split)
+            scores[~low] = self._scores(node.high, queries[~low], split)
+            return scores
+        labeled, weights = self._labeled[node.rows], node.solution.weights[:, split]
+        for block in blocks(len(queries), len(labeled), at_least=256):
+            self._splits.cancel.check()
+            scores[block] = self._similarities(queries[block], labeled) @ weights
+        return scores + node.solution.offsets[split]
+
+
+@dataclass(frozen=True, eq=False)
+class _Cell:
+    rows: Ints
+    solution: Solution
+
+
+@dataclass(frozen=True, eq=False)
+class _Branch:
+    direction: Floats
+    threshold: float
+    low: "_Cell | _Branch"
+    high: "_Cell | _Branch"
+
+
+def _long_axis(coordinates: Floats) -> Floats:
+    """Roughly the direction of most spread, by power iteration."""
+    offsets = coordinates - coordinates.mean(axis=0)
+    direction = offsets.std(axis=0)
+    for _ in range(5):
+        direction = offsets.T @ (offsets @ direction)
+        direction /= np.linalg.norm(direction) + TINY
+    return direction
