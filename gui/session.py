@@ -108,7 +108,7 @@ class Session(QObject):
     @property
     def has_two_classes(self) -> bool:
         """A run needs labels of at least two."""
-        return len(np.setdiff1d(self.labeling.codes, [UNLABELED])) > 1
+        return bool(np.count_nonzero(np.bincount(self.labeling.codes + 1)[1:]) > 1)
 
     @property
     def unsaved(self) -> bool:

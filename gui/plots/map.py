@@ -5,7 +5,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QColor, QCursor
 from PySide6.QtWidgets import QToolButton, QToolTip
@@ -22,6 +21,7 @@ from .legend import Key
 from .map_axes import MapAxes
 from .map_colors import Coloring
 from .map_look import MapLook
+from .marks import MarkLayer, Marks
 
 # More points than this only hide each other, and slow the drawing. Zooming in shows the rest.
 MOST_POINTS = 6_000
@@ -48,6 +48,8 @@ SOURCE_NAMES = {
 }
 # With the shapes hidden, every row is drawn as a plain dot.
 PLAIN = LabelSource.AUGMENTED
+# How many pixels larger the user's own rows are drawn.
+OWN_GROWTH = {LabelSource.GIVEN: 4.5, LabelSource.EDITED: 2}
 RING_SHAPES = {Flag.RELABELED: "o", Flag.REJECTED: "s", Flag.UNFAMILIAR: "t", Flag.SUSPECT: "o"}
 
 
@@ -61,8 +63,9 @@ class MapPlot(Figure):
         self.points: Floats = np.empty((0, 2))
         self.drawn = no_rows()
         self._shuffled = no_rows()
+        self._in_view: Ints | None = None
         self.hover_text = ""
-        self._layers: dict[tuple[str, int, int], pg.ScatterPlotItem] = {}
+        self.dots, self._selection = MarkLayer(self.lasso_view), MarkLayer(self.lasso_view)
         self.plot.setMouseEnabled(True, True)
         self.plot.disableAutoRange()
 
@@ -96,19 +99,19 @@ class MapPlot(Figure):
             return
         status = self._session.status
         self.drawn = drawn = self._rows_to_draw()
-        for layer in self._layers.values():
-            layer.hide()
-        # One item per look: a brush per point would be thirty times slower.
         coloring = self.look.coloring() or self._by_class()
         sources = status.source[drawn] if self.look.shapes.isChecked() else np.full(len(drawn), PLAIN)
         colors = np.where(coloring.codes[drawn] == UNLABELED, DISTINCT_COLORS, coloring.codes[drawn] % DISTINCT_COLORS)
         looks = sources.astype(int) * (DISTINCT_COLORS + 1) + colors
+        dots = []
         for look in np.unique(looks):
             source, color = divmod(int(look), DISTINCT_COLORS + 1)
             brush = QColor(self.ink.faint if color == DISTINCT_COLORS else coloring.colors[color])
-            self._draw_rows(drawn[looks == look], LabelSource(source), color, brush)
-        flags = self._draw_flags() if self.look.flags.isChecked() else []
-        self.set_keys([*self._shape_keys(), *flags, *self._color_keys(coloring)])
+            dots.append(self._dots_of(drawn[looks == look], LabelSource(source), brush))
+        rings, flag_keys = self._rings() if self.look.flags.isChecked() else ([], [])
+        # Unlabeled rows lie lowest, and the user's own on top.
+        self.dots.set_marks([*sorted(dots, key=lambda marks: marks.outline is not None), *rings])
+        self.set_keys([*self._shape_keys(), *flag_keys, *self._color_keys(coloring)])
         self._draw_selection()
 
     def numbers(self) -> Iterable[Sequence[Any]]:
@@ -127,7 +130,7 @@ class MapPlot(Figure):
     def _set_points(self, points: Floats, x_name: str, y_name: str) -> None:
         self.points = points.astype(np.float64)
         placed = np.flatnonzero(np.isfinite(points).all(axis=1))
-        self._shuffled = np.random.default_rng(0).permutation(placed)
+        self._shuffled, self._in_view = np.random.default_rng(0).permutation(placed), None
         self.set_axis_names(x_name, y_name)
         self.set_placeholder("" if len(placed) else "No row has a value in both of these columns.")
         self._fit()
@@ -139,18 +142,20 @@ class MapPlot(Figure):
             self.plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.05)
 
     def _on_moved(self) -> None:
+        self._in_view = None
         if len(self.points) > MOST_POINTS:
             self._settled.start()
 
     def _rows_to_draw(self) -> Ints:
         """Every row of a small table. Of a large one, a steady sample of those in view, rich in flags."""
         rows, status = self._shuffled, self._session.status
-        # An SVG would show the rows out of view on top of the axes.
-        if len(rows) <= MOST_POINTS and not self.printing:
+        if len(rows) <= MOST_POINTS:
             return rows
-        (left, right), (bottom, top) = self.lasso_view.viewRange()
-        x, y = self.points.T
-        rows = rows[((x >= left) & (x <= right) & (y >= bottom) & (y <= top))[rows]]
+        if self._in_view is None:
+            (left, right), (bottom, top) = self.lasso_view.viewRange()
+            x, y = self.points.T
+            self._in_view = rows[((x >= left) & (x <= right) & (y >= bottom) & (y <= top))[rows]]
+        rows = self._in_view
         own, flags = rows[status.own[rows]], status.flag[rows]
         flagged = [rows[flags == flag][:MOST_FLAGGED] for flag in RING_SHAPES]
         return np.unique(np.concatenate([rows[:MOST_POINTS], own[:MOST_GIVEN], *flagged]))
@@ -175,54 +180,34 @@ class MapPlot(Figure):
             keys.append(Key("No label" if by_class else "Other or none", self.ink.faint, "s"))
         return keys if by_class else [Key(f"{self.look.color.currentText()}:", self.ink.background, "none"), *keys]
 
-    def _draw_rows(self, rows: Ints, source: LabelSource, color: int, brush: QColor) -> None:
-        stands_out = source in (LabelSource.GIVEN, LabelSource.EDITED) and self._few_of(source)
+    def _dots_of(self, rows: Ints, source: LabelSource, brush: QColor) -> Marks:
+        stands_out = source in OWN_GROWTH and self._few_of(source)
         brush.setAlpha(255 if stands_out else 205)
-        size = self._dot_size + (SHAPES[source] != "o")
-        size += {LabelSource.GIVEN: 4.5, LabelSource.EDITED: 2}.get(source, 0) if stands_out else 0
-        pen = self.pen(self.ink.text, 0.9) if stands_out else pg.mkPen(None)
-        depth = 3 if stands_out else int(color != DISTINCT_COLORS)
-        self._fill(("rows", source, color), rows, depth, symbol=SHAPES[source], size=size, pen=pen, brush=brush)
+        size = self._dot_size + (SHAPES[source] != "o") + (OWN_GROWTH[source] if stands_out else 0)
+        return Marks(self.points[rows], SHAPES[source], size, brush, self.ink.text if stands_out else None, 0.9)
 
     def _few_of(self, source: LabelSource) -> bool:
         """Outlines pick out a few of the user's own rows; on many they would only hide the colors."""
         count = np.count_nonzero(self._session.status.source[self.drawn] == source)
         return bool(count <= min(MOST_OUTLINED, len(self.drawn) / 2))
 
-    def _draw_flags(self) -> list[Key]:
-        flags, keys = self._session.status.flag, []
+    def _rings(self) -> tuple[list[Marks], list[Key]]:
+        flags, rings, keys = self._session.status.flag, [], []
         for flag, shape in RING_SHAPES.items():
             if count := np.count_nonzero(flags == flag):
-                suspect = flag is Flag.SUSPECT
-                color = self.ink.warning if suspect else self.ink.muted
-                look = {
-                    "size": self._dot_size + (13 if suspect else 4),
-                    "pen": self.pen(color, 2 if suspect else 0.8),
-                }
-                rows = self.drawn[flags[self.drawn] == flag]
-                self._fill(("flag", flag, 0), rows, 4 if suspect else 2, symbol=shape, brush=None, **look)
+                color, growth, line = (self.ink.warning, 13, 2) if flag is Flag.SUSPECT else (self.ink.muted, 4, 0.8)
+                points = self.points[self.drawn[flags[self.drawn] == flag]]
+                rings.append(Marks(points, shape, self._dot_size + growth, None, color, line))
                 keys.append(Key(f"{flag.word.capitalize()} ({count:,})", color, shape, hollow=True))
-        return keys[::-1]
+        return rings, keys[::-1]
 
     def _draw_selection(self) -> None:
-        if len(self.points) and not self.printing:
-            rows = self._session.selection
-            rows = self.drawn[np.isin(self.drawn, rows, kind="table")] if len(rows) > MOST_POINTS else rows
-            one = len(rows) == 1
-            look = {
-                "size": self._dot_size + (21 if one else 5),
-                "pen": self.pen(self.ink.accent, 2 if one else 1),
-            }
-            self._fill(("selection", 0, 0), rows, 5, symbol="s" if one else "o", brush=None, **look)
-
-    def _fill(self, key: tuple[str, int, int], rows: Ints, depth: int, **look: Any) -> None:
-        if key not in self._layers:
-            self._layers[key] = pg.ScatterPlotItem()
-            self.plot.addItem(self._layers[key], ignoreBounds=True)
-        layer = self._layers[key]
-        layer.setData(pos=self.points[rows], **look)
-        layer.setZValue(depth)
-        layer.show()
+        rows = self._session.selection if len(self.points) and not self.printing else no_rows()
+        rows = self.drawn[np.isin(self.drawn, rows, kind="table")] if len(rows) > MOST_POINTS else rows
+        shape, growth, line = ("s", 21, 2) if len(rows) == 1 else ("o", 5, 1)
+        self._selection.set_marks(
+            [Marks(self.points[rows], shape, self._dot_size + growth, None, self.ink.accent, line)]
+        )
 
     def _row_near(self, scene_position: QPointF) -> Ints:
         if not len(self.drawn):

@@ -80,5 +80,5 @@ class _ChosenRows(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
         super().initStyleOption(option, index)
-        if self._view.chosen[index.row() : index.row() + 1].any():
+        if index.row() < len(self._view.chosen) and self._view.chosen[index.row()]:
             option.state |= QStyle.StateFlag.State_Selected
