@@ -21,6 +21,10 @@ class Geometry:
         self.points, self.positions, self.alternatives = points, positions, dict(alternatives or {})
         self._cache: dict[Hashable, Any] = {}
 
+    def without(self, step: str | None) -> "Geometry":
+        """The alternative that lacks `step`. None is this geometry."""
+        return self if step is None else self.alternatives[step]
+
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once. Folds and reruns share the value, so it must not depend on any label, nor be changed."""
         if key not in self._cache:

@@ -38,7 +38,8 @@ def _adjacency(affinities: sparse.csr_array) -> sparse.csr_array:
 
 
 def row_normalized(affinities: sparse.csr_array) -> sparse.csr_array:
-    return sparse.diags_array(1 / affinities.sum(axis=1)) @ affinities
+    weights = affinities.data / np.repeat(affinities.sum(axis=1), np.diff(affinities.indptr))
+    return sparse.csr_array((weights, affinities.indices, affinities.indptr), shape=affinities.shape)
 
 
 class DiffusionGraph:
@@ -50,7 +51,8 @@ class DiffusionGraph:
 
     def __init__(self, space: Space, sample: Rows, neighbors: int, decay: float, cancel: Cancel) -> None:
         self._space, self._nodes, self._neighbors = space, sample.at(space), neighbors
-        adjacency = _adjacency(self._affinities(sample))
+        self._sample, self._of_sample = sample, self._affinities(sample)
+        adjacency = _adjacency(self._of_sample)
         scale = sparse.diags_array(1 / np.sqrt(adjacency.sum(axis=1) + TINY))
         laplacian = -(scale @ adjacency @ scale).toarray().astype(np.float32)
         np.fill_diagonal(laplacian, 1 + decay)
@@ -59,7 +61,7 @@ class DiffusionGraph:
         self.diffusion /= np.linalg.norm(self.diffusion, axis=1, keepdims=True)
 
     def __call__(self, rows: Rows) -> sparse.csr_array:
-        return row_normalized(self._affinities(rows))
+        return row_normalized(self._of_sample if rows is self._sample else self._affinities(rows))
 
     def _affinities(self, rows: Rows) -> sparse.csr_array:
         return _affinities(nearest(rows.at(self._space), self._nodes, self._neighbors + 1), len(self._nodes))

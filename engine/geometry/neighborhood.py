@@ -27,12 +27,18 @@ class Edges(NamedTuple):
 
 def relative_neighbors(geometry: Geometry, batch: Ints, others: Ints, cancel: Cancel | None = None) -> Edges:
     """The edges of `batch` in the graph on `batch` and `others`, which share no row."""
-    members = np.concatenate([batch, others])
     cancel = cancel or Cancel()
-    if len(geometry.points) <= SMALL_TABLE:
-        source, target, squared = _whole_graph(pairwise_squared(geometry), len(batch), members, cancel)
-    else:
-        source, target, squared = _among_nearest(geometry.points[members], len(batch), cancel)
+    if len(geometry.points) > SMALL_TABLE:
+        return nearest_relative_neighbors(geometry.points, batch, others, cancel)
+    members = np.concatenate([batch, others])
+    source, target, squared = _whole_graph(pairwise_squared(geometry), len(batch), members, cancel)
+    return Edges(source, members[target], np.sqrt(squared))
+
+
+def nearest_relative_neighbors(points: Floats, batch: Ints, others: Ints, cancel: Cancel) -> Edges:
+    """The same among any `points`, but only the edges to each row's CANDIDATES nearest."""
+    members = np.concatenate([batch, others])
+    source, target, squared = _among_nearest(points[members], len(batch), cancel)
     return Edges(source, members[target], np.sqrt(squared))
 
 

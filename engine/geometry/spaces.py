@@ -36,16 +36,22 @@ ITERATED_SHRINKAGES = (0.1, 0.05)
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """The rows `numbers` of a geometry's `table`, and whatever has been computed for them."""
+    """The rows `numbers` of a geometry's `table`, and whatever has been computed for them.
+
+    Rows that all lie in the geometry's `sample` take their coordinates from it, where they outlive the fit.
+    """
 
     table: Floats
     numbers: Ints
     alternatives: Mapping[str, Geometry]
+    sample: "Rows | None" = None
     _known: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, geometry: Geometry, numbers: Ints) -> "Rows":
-        return cls(geometry.points, numbers, geometry.alternatives)
+        sample = sample_of(geometry)
+        within = len(numbers) <= len(sample) and np.isin(numbers, sample.numbers).all()
+        return cls(geometry.points, numbers, geometry.alternatives, sample if within else None)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -54,11 +60,33 @@ class Rows:
     def points(self) -> Floats:
         return np.asarray(self.table[self.numbers], dtype=np.float32)
 
-    def at(self, function: Callable[["Rows"], T]) -> T:
-        """`function` of these rows, such as their coordinates in a space, computed once."""
+    def at(self, space: Callable[["Rows"], Any]) -> Any:
+        """These rows in a space or on a graph, which must depend on no label."""
+        if (sample := self.sample) is not None and space not in self._known:
+            self._known[space] = sample.at(space)[np.searchsorted(sample.numbers, self.numbers)]
+        return self.cached(space)
+
+    def cached(self, function: Callable[["Rows"], T]) -> T:
         if function not in self._known:
             self._known[function] = function(self)
         return self._known[function]
+
+    def without(self, step: str | None) -> "Rows":
+        """The same rows in the alternative that lacks `step`. None is the main geometry."""
+        if step is not None and step not in self._known:
+            self._known[step] = Rows.of(self.alternatives[step], self.numbers)
+        return self if step is None else self._known[step]
+
+
+def _shuffled(geometry: Geometry) -> Ints:
+    return np.random.default_rng(0).permutation(len(geometry.points))
+
+
+def sample_of(geometry: Geometry) -> Rows:
+    """At most SAMPLE_ROWS rows, in order. They are the same in every alternative."""
+    return geometry.cached(
+        "sample", lambda: Rows(geometry.points, np.sort(_shuffled(geometry)[:SAMPLE_ROWS]), geometry.alternatives)
+    )
 
 
 # From rows to their coordinates, rows × dimensions.
@@ -125,10 +153,9 @@ class Spaces:
     """
 
     def __init__(self, geometry: Geometry, cancel: Cancel) -> None:
-        order = np.random.default_rng(0).permutation(len(geometry.points))
-        self.searched, self.sample = np.sort(order[:SEARCHED_ROWS]), Rows.of(geometry, np.sort(order[:SAMPLE_ROWS]))
+        self.searched, self.sample = np.sort(_shuffled(geometry)[:SEARCHED_ROWS]), sample_of(geometry)
         components = Components(self.sample.points)
-        every = components(Rows.of(geometry, self.searched))
+        every = Rows.of(geometry, self.searched).at(components)
         leading, sampled = every[:, :LEADING], np.searchsorted(self.searched, self.sample.numbers)
 
         def local(coordinates: Floats, near_in: Floats, shrinkage: float) -> LinearSpace:

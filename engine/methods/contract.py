@@ -70,7 +70,7 @@ class Step:
     `predict(rows)` gives each member's classes for those rows, and under `VOTE` the labels that the method
     would give them if it ended now. It is valid until the next step, and costs nothing unless called.
     `held_out` has the same keys, for `task.labeled`, each row judged without its own label; only self-assessing
-    methods set it.
+    methods set it. Either mapping may compute a member's entry only when it is read.
     """
 
     predict: Callable[[Ints], Mapping[str, Ints]]

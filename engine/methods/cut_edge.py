@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import UNLABELED, Floats, Ints, Mask
 from ..geometry.neighborhood import Edges, relative_neighbors
+from ..settings import Settings
 from .contract import Task
 
 
@@ -23,6 +24,11 @@ class Tested:
 def cut_edge_test(task: Task, known: Ints, rows: Ints, proposed: Ints) -> Tested:
     """Test the labels `proposed` for `rows`. `known` holds every row's label so far, and UNLABELED for `rows`."""
     edges = relative_neighbors(task.geometry, rows, np.flatnonzero(known != UNLABELED), task.cancel)
+    return judge_edges(edges, known, rows, proposed, task.settings)
+
+
+def judge_edges(edges: Edges, known: Ints, rows: Ints, proposed: Ints, settings: Settings) -> Tested:
+    """The test itself, on the `edges` of `rows`."""
     labels = known.copy()
     labels[rows] = proposed
     sizes = np.bincount(labels[labels != UNLABELED])
@@ -30,8 +36,8 @@ def cut_edge_test(task: Task, known: Ints, rows: Ints, proposed: Ints) -> Tested
     cut = labels[edges.target] != proposed[edges.source]
     u = cut_edge_statistic(edges.source, weights, cut, sizes[proposed] / sizes.sum())
 
-    passed = u < NormalDist().inv_cdf(task.settings.alpha / 2)
-    if not task.settings.literal:
+    passed = u < NormalDist().inv_cdf(settings.alpha / 2)
+    if not settings.literal:
         # With two classes, even a row whose neighbors all agree can seldom reach the tail.
         passed |= np.bincount(edges.source, cut, len(rows)) == 0
 
@@ -40,8 +46,8 @@ def cut_edge_test(task: Task, known: Ints, rows: Ints, proposed: Ints) -> Tested
     outvoted = ~passed & (np.bincount(edges.source, in_doubt[edges.target], len(rows)) == 0)
     settled = proposed.copy()
     # A tie is no majority against the proposed label. Between two other labels, the nearer neighbors win.
-    say = 1 + 1e-3 * ~cut + 1e-6 * weights
-    settled[outvoted] = _majority(edges, say, labels, outvoted, len(sizes))
+    votes = 1 + 1e-3 * ~cut + 1e-6 * weights
+    settled[outvoted] = _majority(edges, votes, labels, outvoted, len(sizes))
     return Tested(settled, passed | outvoted, settled != proposed, u)
 
 
@@ -60,9 +66,9 @@ def cut_edge_statistic(source: Ints, weights: Floats, cut: Mask, share: Floats) 
     return np.divide(cut_weight - (1 - share) * total, deviation, out=np.zeros(len(share)), where=deviation > 0)
 
 
-def _majority(edges: Edges, say: Floats, labels: Ints, chosen: Mask, n_classes: int) -> Ints:
-    """For each chosen row, the label whose edges have the most `say` between them."""
+def _majority(edges: Edges, weights: Floats, labels: Ints, chosen: Mask, n_classes: int) -> Ints:
+    """For each chosen row, the label whose edges have the most `weights` between them."""
     wanted = chosen[edges.source]
     cells = (np.cumsum(chosen) - 1)[edges.source[wanted]] * n_classes + labels[edges.target[wanted]]
-    votes = np.bincount(cells, say[wanted], chosen.sum() * n_classes)
+    votes = np.bincount(cells, weights[wanted], chosen.sum() * n_classes)
     return votes.reshape(-1, n_classes).argmax(axis=1)

@@ -6,6 +6,7 @@ docs/auto-details.md has the mathematics and the sources. A number marked "tuned
 of docs/quality.md, and benchmarks/ablation.py measures what each part earns.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,14 +14,15 @@ import numpy as np
 
 from ...base.arrays import UNLABELED, Floats, Ints
 from ...geometry.algebra import one_hot
-from ...geometry.spaces import Rows, spaces_of
+from ...geometry.spaces import Rows, sample_of
 from ...learners import favoring
 from ...learners.base import softmax
 from ...validation.assessment import HeldOut, Suspects
 from ...validation.folds import NEVER_HIDDEN
 from ..contract import VOTE, Fit, Step, Steps, StopReason, Task
+from .curves import Curves, LazyMapping
 from .ensemble import Ensemble
-from .members import Member, classifier_member, own_members
+from .members import Member, classifier_member, favored_space, own_members
 from .screening import screen, without_suspects
 from .self_training import SelfTraining
 from .splits import Splits
@@ -38,68 +40,73 @@ class ScreenedFit(Fit):
 
 
 def fit(task: Task) -> Steps:
-    run = _Run(task)
-    baseline, ensemble = run.ensembles()
-    yield run.step(baseline, task.given, 0.6)
-    yield run.step(ensemble, task.given, 0.65)
-    if not len(run.pool):
+    screened = _Screened(task)
+    run = _Run(task, screened)
+    yield run.step(run.baseline, task.given, 0.6)
+    yield run.step(run.ensemble, task.given, 0.65)
+    if not len(screened.pool):
         reason = StopReason.FEW_UNLABELED if len(task.unlabeled) else StopReason.ALL_LABELED
-        return run.finish(ensemble, baseline, task.given, reason)
-    training = SelfTraining(task, run.splits, ensemble, run.pool)
+        return run.finish(run.ensemble, task.given, reason)
+    training = SelfTraining(task, screened.splits, run.ensemble)
+    run.curves.added = training.added
     for number in range(1, training.rounds + 1):
         admitted = training.advance()
         if training.supported or number == training.rounds:
-            yield run.step(training.ensemble, training.known, 0.65 + 0.25 * number / training.rounds, **vars(admitted))
+            progress = 0.65 + 0.25 * number / training.rounds
+            yield run.step(training.ensemble, training.known, progress, number * training.supported, **vars(admitted))
     if not training.supported:
-        return run.finish(training.ensemble, baseline, task.given, StopReason.NOT_SUPPORTED)
+        return run.finish(training.ensemble, task.given, StopReason.NOT_SUPPORTED)
     reason = StopReason.ROUNDS_DONE if (training.known == UNLABELED).any() else StopReason.ALL_LABELED
-    return run.finish(training.ensemble, baseline, training.known, reason, training.u)
+    return run.finish(training.ensemble, training.known, reason, training.cut_edge)
 
 
 def find_suspects(task: Task, fit: Fit) -> Suspects:
     """The given labels that look wrong, whichever method made `fit`."""
-    return fit.suspects if isinstance(fit, ScreenedFit) else _Run(task).suspects
+    return fit.suspects if isinstance(fit, ScreenedFit) else _Screened(task).suspects
+
+
+class _Screened:
+    """Auto's own members, and the labels that they doubt. `pool` holds the unlabeled rows of the sample."""
+
+    def __init__(self, task: Task) -> None:
+        sampled = sample_of(task.geometry).numbers
+        self.pool = Rows.of(task.geometry, sampled[task.given[sampled] == UNLABELED])
+        splits = Splits.of(task)
+        self.members = own_members(task, splits)
+        self.suspects = screen(task, splits, self.members, self.pool)
+        self.splits = without_suspects(splits, self.suspects.score[task.labeled])
 
 
 class _Run:
-    """What the rounds share. `pool` holds the unlabeled rows of the sample."""
+    """What the rounds share: the supervised `baseline`, and the `ensemble` of all members before self-training."""
 
-    def __init__(self, task: Task) -> None:
-        self._task, self._spaces = task, spaces_of(task.geometry, task.cancel)
-        sampled = self._spaces.sample.numbers
-        self.pool = Rows.of(task.geometry, sampled[task.given[sampled] == UNLABELED])
-        splits = Splits.of(task)
-        self._members = own_members(task, splits)
-        self.suspects = screen(task, splits, self._spaces, self._members, self.pool)
-        self.splits = without_suspects(splits, self.suspects.score[task.labeled])
-
-    def ensembles(self) -> tuple[Ensemble, Ensemble]:
-        """The supervised baseline, and the ensemble of all members."""
-        splits, settings = self.splits, self._task.settings
+    def __init__(self, task: Task, screened: _Screened) -> None:
+        self._task, self._screened, self._splits = task, screened, screened.splits
+        splits, members = screened.splits, screened.members
         if not splits.trusted.all() and len(splits.labels) <= REFIT_LABELS:
-            self._members = own_members(self._task, splits)
-        members = [*(classifier_member(name, splits, settings) for name in settings.classifiers), *self._members]
-        return self._stacked([member for member in members if member.supervised]), self._stacked(members)
+            members = own_members(task, splits)
+        members = [*(classifier_member(name, splits, task.settings) for name in task.settings.classifiers), *members]
+        self.baseline = self._stacked([member for member in members if member.supervised])
+        self.ensemble = self._stacked(members)
+        self.curves = Curves(task, splits, self.ensemble.stacking)
 
-    def step(self, ensemble: Ensemble, known: Ints, progress: float, **admitted: Ints) -> Step:
-        held_out = ensemble.held_out(self.splits) if self.splits.n_folds else None
-        predict = partial(self._predict, ensemble, known)
-        return Step(predict, progress, weights=ensemble.weights, held_out=held_out, **admitted)
+    def step(self, ensemble: Ensemble, known: Ints, progress: float, rounds: int = 0, **admitted: Ints) -> Step:
+        """A report after `rounds` of adding rows."""
+        held_out = self._held_out(ensemble, rounds) if self._splits.n_folds else None
+        predict = partial(self._predict, ensemble, known, rounds)
+        return Step(predict, progress, weights=ensemble.stacking.family_weights, held_out=held_out, **admitted)
 
-    def finish(
-        self, ensemble: Ensemble, baseline: Ensemble, known: Ints, reason: StopReason, u: Floats | None = None
-    ) -> Fit:
-        task, hidden = self._task, self.splits.fold != NEVER_HIDDEN
+    def finish(self, ensemble: Ensemble, known: Ints, reason: StopReason, u: Floats | None = None) -> Fit:
+        task, hidden = self._task, self._splits.fold != NEVER_HIDDEN
         proba = np.empty((len(known), task.n_classes), dtype=np.float32)
-        proba[task.labeled] = one_hot(self.splits.labels, task.n_classes)
+        proba[task.labeled] = one_hot(self._splits.labels, task.n_classes)
         proba[task.unlabeled], classes = ensemble.predict(task.geometry, task.unlabeled)
         labels = np.where(known == UNLABELED, proba.argmax(axis=1), known)
         votes = {name: np.full(len(known), UNLABELED, dtype=np.int16) for name in classes}
         for name, values in classes.items():
             votes[name][task.unlabeled] = values
-        held_out = HeldOut(
-            task.labeled[hidden], softmax(ensemble.out_of_fold[hidden]), baseline.out_of_fold[hidden].argmax(axis=1)
-        )
+        baseline = self.baseline.out_of_fold[hidden].argmax(axis=1)
+        held_out = HeldOut(task.labeled[hidden], softmax(ensemble.out_of_fold[hidden]), baseline)
         return ScreenedFit(
             labels=labels,
             proba=favoring(proba, labels),
@@ -108,13 +115,25 @@ class _Run:
             stop_reason=reason,
             cut_edge=u,
             held_out=held_out if hidden.any() else None,
-            suspects=self.suspects,
+            suspects=self._screened.suspects,
         )
 
     def _stacked(self, members: list[Member]) -> Ensemble:
-        stacking = Stacking(members, self.splits)
-        return Ensemble(stacking, stacking.out_of_fold, self._spaces.local)
+        stacking = Stacking(members, self._splits)
+        space = favored_space(self._task, members, stacking.weights[-1])
+        return Ensemble(stacking, stacking.out_of_fold, self._screened.pool, space)
 
-    def _predict(self, ensemble: Ensemble, known: Ints, rows: Ints) -> dict[str, Ints]:
-        proba, votes = ensemble.predict(self._task.geometry, rows, everyone=True)
-        return {**votes, VOTE: np.where(known[rows] == UNLABELED, proba.argmax(axis=1), known[rows])}
+    def _held_out(self, ensemble: Ensemble, rounds: int) -> Mapping[str, Ints]:
+        """A class's only label cannot be predicted without itself."""
+        stacking, never = ensemble.stacking, self._splits.fold == NEVER_HIDDEN
+        votes = stacking.family_votes(dict(enumerate(member.out_of_fold for member in stacking.members)))
+        votes[VOTE] = ensemble.out_of_fold.argmax(axis=1)
+        known = {name: np.where(never, UNLABELED, classes).copy for name, classes in votes.items()}
+        refitted = {name: partial(self.curves.held_out, name, rounds) for name in self._task.settings.classifiers}
+        return LazyMapping({**known, **refitted})
+
+    def _predict(self, ensemble: Ensemble, known: Ints, rounds: int, rows: Ints) -> Mapping[str, Ints]:
+        proba, votes = ensemble.predict(self._task.geometry, rows, unweighted=True)
+        vote = np.where(known[rows] == UNLABELED, proba.argmax(axis=1), known[rows])
+        refitted = {name: partial(self.curves.predict, name, rounds, rows) for name in self._task.settings.classifiers}
+        return LazyMapping({**{name: classes.copy for name, classes in votes.items()}, **refitted, VOTE: vote.copy})

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import UNLABELED, Floats, Ints
+from ...base.arrays import Floats, Ints
+from ...catalog import CLASSIFIERS
 from ...geometry import Geometry
 from ...geometry.spaces import Rows, Space
 from ...learners.base import softmax
-from ...validation.folds import NEVER_HIDDEN
-from ..contract import VOTE
 from .mixture import LinearTerm
-from .splits import Splits
 from .stacking import Stacking
 
 # Memory limits: rows predicted at once, and the values that they may hold.
@@ -26,51 +24,43 @@ class Ensemble:
 
     stacking: Stacking
     out_of_fold: Floats
+    pool: Rows
     space: Space
     correction: LinearTerm | None = None
 
-    @property
-    def weights(self) -> dict[str, float]:
-        totals = dict.fromkeys((member.family for member in self.stacking.members), 0.0)
-        for member, weight in zip(self.stacking.members, self.stacking.weights[-1], strict=True):
-            totals[member.family] += float(weight)
-        return totals
-
-    def held_out(self, splits: Splits) -> dict[str, Ints]:
-        """Each family's classes for the given rows. A class's only label cannot be predicted without itself."""
-        families = self._by_family({index: member.out_of_fold for index, member in enumerate(self.stacking.members)})
-        return {
-            name: np.where(splits.fold == NEVER_HIDDEN, UNLABELED, scores.argmax(axis=1))
-            for name, scores in {**families, VOTE: self.out_of_fold}.items()
+    def logits(self, rows: Rows, unweighted: bool = False) -> tuple[Floats, dict[str, Ints]]:
+        """Rows × classes, and each family's classes. Auto's own members of no weight are asked if `unweighted`."""
+        stacking = self.stacking
+        scores = {
+            index: rows.cached(member.scores)
+            for index, member in enumerate(stacking.members)
+            if stacking.weights[-1, index] or (unweighted and member.family not in CLASSIFIERS)
         }
-
-    def logits(self, rows: Rows, everyone: bool = False) -> tuple[Floats, dict[str, Ints]]:
-        """Rows × classes, and each family's classes. Members of no weight are asked only if `everyone` is set."""
-        factors, members = self.stacking.factors(), self.stacking.members
-        scores = {index: rows.at(member.scores) for index, member in enumerate(members) if everyone or factors[index]}
-        logits = np.sum([factors[index] * values for index, values in scores.items()], axis=0)
+        logits = stacking.logits(scores)
         if self.correction:
-            logits += self.correction(rows.at(self.space))
-        return logits, {name: values.argmax(axis=1) for name, values in self._by_family(scores).items()}
+            logits += self.correction(self.space(rows))
+        return logits, stacking.family_votes(scores)
 
-    def predict(self, geometry: Geometry, numbers: Ints, everyone: bool = False) -> tuple[Floats, Mapping[str, Ints]]:
+    def predict(self, geometry: Geometry, numbers: Ints, unweighted: bool = False) -> tuple[Floats, Mapping[str, Ints]]:
         """The probabilities of the rows `numbers`, of the table or of a new batch, and each family's classes."""
         n_classes = self.out_of_fold.shape[1]
         proba = np.empty((len(numbers), n_classes), dtype=np.float32)
         votes: dict[str, Ints] = {}
-        size = min(PIECE_ROWS, PIECE_VALUES // (geometry.points.shape[1] + n_classes * len(self.stacking.members)))
+        width = sum(one.points.shape[1] for one in (geometry, *geometry.alternatives.values()))
+        size = min(PIECE_ROWS, PIECE_VALUES // (width + n_classes * len(self.stacking.members)))
         for start in range(0, len(numbers), size):
             piece = slice(start, start + size)
-            logits, classes = self.logits(Rows.of(geometry, numbers[piece]), everyone)
+            logits, classes = self.logits(self._rows(geometry, numbers[piece]), unweighted)
             proba[piece] = softmax(logits)
             for name, labels in classes.items():
                 votes.setdefault(name, np.empty(len(numbers), dtype=np.int16))[piece] = labels
         return proba, votes
 
-    def _by_family(self, scores: Mapping[int, Floats]) -> dict[str, Floats]:
-        totals: dict[str, Floats] = {}
-        for index, values in scores.items():
-            family = self.stacking.members[index].family
-            # The addend lets the members of a family of no weight count as equals.
-            totals[family] = totals.get(family, 0) + (self.stacking.weights[-1, index] + 1e-6) * values
-        return totals
+    def _rows(self, geometry: Geometry, numbers: Ints) -> Rows:
+        """The pool itself where it is what is asked for, as the members have scored it already."""
+        pool = self.pool
+        return (
+            pool
+            if geometry.points is pool.table and np.array_equal(numbers, pool.numbers)
+            else Rows.of(geometry, numbers)
+        )

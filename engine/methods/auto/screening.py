@@ -12,12 +12,12 @@ from scipy.special import expit, logit, logsumexp
 from ...base.arrays import UNLABELED, Floats, Ints
 from ...geometry.algebra import one_hot
 from ...geometry.distances import squared_matrix
-from ...geometry.spaces import Rows, Spaces
+from ...geometry.spaces import Rows
 from ...learners.base import softmax
 from ...validation.assessment import Suspects
 from ...validation.folds import NEVER_HIDDEN
 from ..contract import Task
-from .members import Member
+from .members import Member, favored_space
 from .mixture import class_gaussians
 from .splits import Splits
 from .stacking import best_logit_scale, correlation, validation_rows
@@ -42,13 +42,13 @@ FLAG_ABOVE = 0.35
 IGNORE_ABOVE = 0.7
 
 
-def screen(task: Task, splits: Splits, spaces: Spaces, members: Sequence[Member], pool: Rows) -> Suspects:
+def screen(task: Task, splits: Splits, members: Sequence[Member], pool: Rows) -> Suspects:
     """A label's score is the chance that it is wrong. It is judged before any row has been labeled from it."""
     score = np.where(task.given == UNLABELED, np.nan, 0.0)
     suggestion = np.full(len(score), UNLABELED)
     judged = splits.fold != NEVER_HIDDEN
     if judged.any():
-        logits = _leave_one_out_logits(splits, spaces, members, pool)[judged]
+        logits = _leave_one_out_logits(task, splits, members, pool)[judged]
         own = np.arange(len(logits)), splits.labels[judged]
         given = logits[own]
         logits[own] = -np.inf
@@ -66,18 +66,20 @@ def without_suspects(splits: Splits, chances: Floats) -> Splits:
     return replace(splits, trusted=~doubted | (in_fold.sum(axis=1) < 2)[splits.labels])
 
 
-def _leave_one_out_logits(splits: Splits, spaces: Spaces, members: Sequence[Member], pool: Rows) -> Floats:
+def _leave_one_out_logits(task: Task, splits: Splits, members: Sequence[Member], pool: Rows) -> Floats:
     """Labels × classes."""
-    each = [member.closed_form.leave_one_out if member.closed_form else member.out_of_fold for member in members]
+    each = [member.out_of_fold if member.leave_one_out is None else member.leave_one_out for member in members]
     rows = validation_rows(splits, splits.final)
     validated, labels = np.array([scores[rows] for scores in each]), splits.labels[rows]
-    weights = softmax(RANKING_SLOPE * np.sqrt(min(len(rows), RANKING_ROWS)) * correlation(validated, labels))
+    ranking = RANKING_SLOPE * np.sqrt(min(len(rows), RANKING_ROWS)) * correlation(validated, labels)
+    weights = softmax(ranking + np.array([member.log_prior for member in members], dtype=np.float32))
     factors = best_logit_scale(np.tensordot(weights, validated, 1), labels) * weights
     logits = np.zeros_like(each[0])
     for factor, scores in zip(factors, each, strict=True):
         logits += factor * scores
-    pool_logits = np.tensordot(factors, [pool.at(member.scores) for member in members], 1)
-    return _with_distances(logits, splits.labels, splits.rows.at(spaces.local), pool_logits, pool.at(spaces.local))
+    pool_logits = np.tensordot(factors, [pool.cached(member.scores) for member in members], 1)
+    space = favored_space(task, members, weights)
+    return _with_distances(logits, splits.labels, space(splits.rows), pool_logits, space(pool))
 
 
 def _with_distances(base: Floats, labels: Ints, labeled: Floats, pool_base: Floats, pool: Floats) -> Floats:

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...base.arrays import UNLABELED, Floats, Ints, no_rows
+from ...geometry.neighborhood import nearest_relative_neighbors
 from ...geometry.neighbors import nearest
 from ...geometry.spaces import Rows
 from ...learners.base import softmax
 from ..contract import Task
-from ..cut_edge import cut_edge_test
+from ..cut_edge import judge_edges
 from .ensemble import Ensemble
-from .mixture import MIXTURE_WEIGHT, Mixture, prior_shift_weight
+from .members import FavoredSpace, favored_space
+from .mixture import MIXTURE_WEIGHT, LinearTerm, Mixture, prior_shift_weight
 from .splits import Splits
 from .stacking import log_likelihood, validation_rows
 
@@ -35,81 +37,140 @@ class Admitted:
     rejected: Ints = field(default_factory=no_rows)
 
 
+@dataclass(frozen=True, eq=False)
+class _Start:
+    """What one split knows before self-training. `labeled` and `pool` are its rows' coordinates in `space`.
+
+    `logits` is pool × classes. `votes` is members × pool, and `weights` has each of those members' share.
+    """
+
+    space: FavoredSpace
+    labeled: Floats
+    labels: Ints
+    pool: Floats
+    logits: Floats
+    votes: Ints
+    weights: Floats
+
+    def mixture(self, weight: float, shift_weight: float) -> Mixture:
+        return Mixture(self.labeled, self.labels, self.pool, self.logits, weight, shift_weight)
+
+
+class Growth:
+    """One split's labeled set as it grows. `rounds` holds what each round admitted, and `u` the pool's test."""
+
+    def __init__(self, task: Task, pool: Rows, start: _Start, mixture: Mixture) -> None:
+        self._task, self._numbers, self._start, self._mixture = task, pool.numbers, start, mixture
+        self.rounds: list[Admitted] = []
+        self.u = np.full(len(pool), np.nan, dtype=np.float32)
+        # The pool's rows come first, so that one number serves for both.
+        self._points = np.concatenate([start.pool, start.labeled])
+        self._known = np.concatenate([np.full(len(pool), UNLABELED), start.labels])
+        self._fresh: Ints = np.arange(len(pool), len(self._known))
+
+    def advance(self, admitting: bool = True) -> LinearTerm:
+        correction = self._mixture.advance()
+        logits = self._start.logits + correction(self._start.pool)
+        self.rounds.append(self._admit(logits) if admitting else Admitted())
+        return correction
+
+    def _admit(self, logits: Floats) -> Admitted:
+        """The K nearest rows of the newly labeled ones, if θ of the weight agrees and they pass the test at α."""
+        settings, cancel, numbers = self._task.settings, self._task.cancel, self._numbers
+        waiting, labels = np.flatnonzero(self._known == UNLABELED), logits.argmax(axis=1)
+        rows = waiting[np.unique(nearest(self._points[self._fresh], self._points[waiting], settings.k, cancel)[1])]
+        rows = rows[self._start.weights @ (self._start.votes[:, rows] == labels[rows]) >= settings.theta - 1e-5]
+        self._fresh = no_rows()
+        if not len(rows):
+            return Admitted()
+        edges = nearest_relative_neighbors(self._points, rows, np.flatnonzero(self._known != UNLABELED), cancel)
+        tested = judge_edges(edges, self._known, rows, labels[rows], settings)
+        self.u[rows] = tested.u
+        plausible = softmax(logits[rows])[np.arange(len(rows)), tested.labels] >= PLAUSIBLE
+        accepted = tested.accepted & (plausible | ~tested.relabeled)
+        self._fresh, labels = rows[accepted], tested.labels[accepted]
+        self._known[self._fresh] = labels
+        self._mixture.fix(self._fresh, labels)
+        return Admitted(
+            numbers[self._fresh], labels, numbers[rows[accepted & tested.relabeled]], numbers[rows[~accepted]]
+        )
+
+
 class SelfTraining:
-    """Adds rows of `pool`. `known` holds every row's label so far, and `u` the cut-edge test's statistic.
+    """Adds rows of the ensemble's pool. `known` holds every row's label so far.
 
     Unless self-training is `supported` by the hidden labels, a round adds no row and only moves the class shares.
     """
 
-    def __init__(self, task: Task, splits: Splits, ensemble: Ensemble, pool: Rows) -> None:
-        self._task, self._splits, self._pool = task, splits, pool
+    def __init__(self, task: Task, splits: Splits, ensemble: Ensemble) -> None:
+        self._task, self._splits = task, splits
         self.ensemble, self.known = ensemble, task.given.copy()
-        self.u = np.full(len(self.known), np.nan, dtype=np.float32)
-        self._fresh = task.labeled[splits.trusted]
-        fold_logits = [self._fold_logits(split) for split in range(splits.n_folds)]
-        logits = ensemble.logits(pool)[0]
+        self._starts = [self._start(split) for split in splits.all]
         # Judged without the shares, which rightly cost accuracy on labels that were picked evenly.
-        self._out_of_fold = self._cross_validate(fold_logits, MIXTURE_WEIGHT, 0)
+        self._out_of_fold = self._cross_validate(MIXTURE_WEIGHT, 0)
         self.supported = self._fit_of(self._out_of_fold[-1]) > self._fit_of(ensemble.out_of_fold) - TOLERATED_LOSS
-        weight, shift_weight = MIXTURE_WEIGHT * self.supported, prior_shift_weight(splits.labels, logits)
-        if shift_weight or not self.supported:
-            self._out_of_fold = self._cross_validate(fold_logits, weight, shift_weight)
-        self._mixture = self._start(splits.final, logits, weight, shift_weight)
-        self.rounds = ROUNDS if weight or shift_weight else 0
+        self._weights = MIXTURE_WEIGHT * self.supported, prior_shift_weight(splits.labels, self._starts[-1].logits)
+        if self._weights != (MIXTURE_WEIGHT, 0):
+            self._out_of_fold = self._cross_validate(*self._weights)
+        self.rounds = ROUNDS if any(self._weights) else 0
+        self._growths: dict[int, Growth] = {}
 
     def advance(self) -> Admitted:
-        self.ensemble = replace(self.ensemble, correction=self._mixture.advance(), out_of_fold=self._out_of_fold.pop(0))
-        admitted = self._admit() if self.supported else Admitted()
+        growth = self._growth(self._splits.final)
+        correction = growth.advance(self.supported)
+        self.ensemble = replace(self.ensemble, correction=correction, out_of_fold=self._out_of_fold.pop(0))
+        admitted = growth.rounds[-1]
         self.known[admitted.rows] = admitted.labels
-        self._mixture.fix(np.searchsorted(self._pool.numbers, admitted.rows), admitted.labels)
-        self._fresh = admitted.rows
         return admitted
 
-    def _start(self, split: int, logits: Floats, weight: float, shift_weight: float) -> Mixture:
-        splits, space = self._splits, self.ensemble.space
-        training = splits.training(split)
-        labeled, labels = splits.rows.at(space)[training], splits.labels[training]
-        return Mixture(labeled, labels, self._pool.at(space), logits, weight, shift_weight)
+    def added(self, split: int, rounds: int) -> list[Admitted]:
+        """What a split's first `rounds` add. A fold grows its own set, without the labels that it hides, when asked."""
+        growth = self._growth(split)
+        while len(growth.rounds) < rounds:
+            growth.advance(self.supported)
+        return growth.rounds[:rounds]
 
-    def _fold_logits(self, split: int) -> Floats:
-        """A fold's logits for the pool, from the members that have them without another fit."""
-        stacking = self.ensemble.stacking
-        models = {index: member.closed_form for index, member in enumerate(stacking.members) if member.closed_form}
-        weights = stacking.weights[split, list(models)] + 1e-6
-        scores = [model.scores(self._pool, split) for model in models.values()]
-        return np.tensordot(stacking.logit_scale[split] * weights / weights.sum(), scores, 1)
+    @property
+    def cut_edge(self) -> Floats:
+        """Per row of the table, the test's u; NaN where it was not tested."""
+        u = np.full(len(self.known), np.nan, dtype=np.float32)
+        u[self.ensemble.pool.numbers] = self._growth(self._splits.final).u
+        return u
 
-    def _cross_validate(self, fold_logits: list[Floats], weight: float, shift_weight: float) -> list[Floats]:
+    def _growth(self, split: int) -> Growth:
+        if split not in self._growths:
+            start = self._starts[split]
+            self._growths[split] = Growth(self._task, self.ensemble.pool, start, start.mixture(*self._weights))
+        return self._growths[split]
+
+    def _start(self, split: int) -> _Start:
+        splits, stacking, pool = self._splits, self.ensemble.stacking, self.ensemble.pool
+        weights, members = stacking.weights[split], list(enumerate(stacking.members))
+        if split == splits.final:
+            scores = {index: pool.cached(member.scores) for index, member in members if weights[index]}
+        else:
+            # A fold hears only the members that can score the pool without another fit.
+            able = {index: member.split_scores for index, member in members if member.split_scores}
+            heard = [index for index in able if weights[index]] or list(able)
+            scores = {index: able[index](pool, split) for index in heard}
+        space, training = favored_space(self._task, stacking.members, weights), splits.training(split)
+        votes, shares = np.array([one.argmax(axis=1) for one in scores.values()]), weights[list(scores)] + 1e-9
+        labeled, logits = space(splits.rows)[training], stacking.logits(scores, split)
+        return _Start(space, labeled, splits.labels[training], space(pool), logits, votes, shares / shares.sum())
+
+    def _cross_validate(self, weight: float, shift_weight: float) -> list[Floats]:
         """The out-of-fold logits after each round."""
         splits = self._splits
         rounds = [self.ensemble.out_of_fold.copy() for _ in range(ROUNDS)]
-        for split, pool_logits in enumerate(fold_logits):
-            mixture, hidden = self._start(split, pool_logits, weight, shift_weight), splits.fold == split
+        for split, start in enumerate(self._starts[:-1]):
+            mixture, hidden = start.mixture(weight, shift_weight), splits.fold == split
+            coordinates = start.space(splits.rows)[hidden]
             for logits in rounds:
                 splits.cancel.check()
-                logits[hidden] += mixture.advance()(splits.rows.at(self.ensemble.space)[hidden])
+                logits[hidden] += mixture.advance()(coordinates)
         return rounds
 
     def _fit_of(self, out_of_fold: Floats) -> float:
         """The hidden labels' log likelihood, whatever the scale of their logits."""
         rows = validation_rows(self._splits, self._splits.final)
         return max(float(log_likelihood(scale * out_of_fold[rows], self._splits.labels[rows])) for scale in RESCALINGS)
-
-    def _admit(self) -> Admitted:
-        """The K nearest rows of the newly labeled ones, if θ of the weight agrees and they pass the test at α."""
-        task = self._task
-        waiting = np.flatnonzero(self.known[self._pool.numbers] == UNLABELED)
-        seeds = task.geometry.points[self._fresh]
-        near = waiting[np.unique(nearest(seeds, self._pool.points[waiting], task.settings.k, task.cancel)[1])]
-        logits, votes = self.ensemble.logits(self._pool)
-        labels, weights = logits.argmax(axis=1), self.ensemble.weights
-        agreeing = np.sum([weights[name] * (classes == labels) for name, classes in votes.items()], axis=0)
-        near = near[agreeing[near] >= task.settings.theta - 1e-6]
-        if not len(near):
-            return Admitted()
-        rows = self._pool.numbers[near]
-        tested = cut_edge_test(task, self.known, rows, labels[near])
-        self.u[rows] = tested.u
-        plausible = softmax(logits[near])[np.arange(len(near)), tested.labels] >= PLAUSIBLE
-        accepted = tested.accepted & (plausible | ~tested.relabeled)
-        return Admitted(rows[accepted], tested.labels[accepted], rows[accepted & tested.relabeled], rows[~accepted])

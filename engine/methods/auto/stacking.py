@@ -3,7 +3,7 @@
 The weights are a stacked regression (Breiman 1996); the logits come by temperature scaling (Guo et al. 2017).
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import nnls
@@ -49,12 +49,29 @@ class Stacking:
             self.weights[split] = _weigh(scores, labels, np.array([member.log_prior for member in members]))
             self.logit_scale[split] = best_logit_scale(np.tensordot(self.weights[split], scores, 1), labels)
             hidden = splits.fold == split
-            scores = np.array([member.out_of_fold[hidden] for member in members])
-            self.out_of_fold[hidden] = np.tensordot(self.factors(split), scores, 1)
+            self.out_of_fold[hidden] = self.logits(dict(enumerate(one.out_of_fold[hidden] for one in members)), split)
 
-    def factors(self, split: int = -1) -> Floats:
-        """What to multiply each member's scores by, to sum them to logits."""
-        return self.logit_scale[split] * self.weights[split]
+    def logits(self, scores: Mapping[int, Floats], split: int = -1) -> Floats:
+        """From some members' `scores`, by their index. Those that are missing leave their weight to the rest."""
+        weights = self.weights[split, list(scores)] + np.float32(1e-9)
+        factors = self.logit_scale[split] * weights / weights.sum()
+        return np.sum([factor * values for factor, values in zip(factors, scores.values(), strict=True)], axis=0)
+
+    def family_votes(self, scores: Mapping[int, Floats], split: int = -1) -> dict[str, Ints]:
+        """Each family's class for each row."""
+        totals: dict[str, Floats] = {}
+        for index, values in scores.items():
+            family = self.members[index].family
+            # The addend lets the members of a family of no weight count as equals.
+            totals[family] = totals.get(family, 0) + (self.weights[split, index] + 1e-6) * values
+        return {family: values.argmax(axis=1) for family, values in totals.items()}
+
+    @property
+    def family_weights(self) -> dict[str, float]:
+        totals = dict.fromkeys((member.family for member in self.members), 0.0)
+        for member, weight in zip(self.members, self.weights[-1], strict=True):
+            totals[member.family] += float(weight)
+        return totals
 
 
 def validation_rows(splits: Splits, split: int) -> Ints:

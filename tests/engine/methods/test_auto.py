@@ -7,7 +7,7 @@ from sklearn.datasets import make_moons
 from fewlabel.engine import make_labeler
 from fewlabel.engine.base.problems import Cancel, Stopped
 from fewlabel.engine.geometry import Geometry, spaces
-from fewlabel.engine.methods.auto import self_training
+from fewlabel.engine.methods.auto import curves, self_training
 from fewlabel.engine.methods.auto.members import ridge
 from fewlabel.engine.methods.contract import VOTE, StopReason, Task, start
 from fewlabel.engine.settings import Settings
@@ -199,3 +199,70 @@ def test_a_stop_ends_the_run_and_spoils_no_later_one(clumps, share):
     with pytest.raises(Stopped):
         play(geometry, given, StopAt(int(share * never.looks)))
     assert np.array_equal(play(geometry, given)[2].proba, whole.proba)
+
+
+def with_alternative(main, other):
+    return Geometry(geometry_of(main).points, alternatives={"step": geometry_of(other)})
+
+
+@pytest.fixture(scope="module")
+def lone_column():
+    """Correlated columns that say nothing, and the same with the one column that tells the class."""
+    rng = np.random.default_rng(0)
+    truth = np.arange(300) % 2
+    useless = rng.normal(size=(300, 3)) @ rng.normal(size=(3, 12)) + 0.3 * rng.normal(size=(300, 12))
+    return useless, np.column_stack([useless, 5 * truth + rng.normal(size=300)]), truth
+
+
+def test_the_labels_overrule_a_step_that_lost_the_telling_column(lone_column):
+    useless, whole, truth = lone_column
+    steps, _, fit = play(with_alternative(useless, whole), first_of_each(truth, 10))
+    assert steps[-1].weights["Without step"] > 0.9
+    assert np.mean(fit.labels == truth) > 0.97
+    # The neighbor test and the classifiers followed: among the useless columns, a row's neighbors are a coin toss.
+    assert sum(len(step.rows) for step in steps) > 200
+    assert not any(len(step.relabeled) > 5 for step in steps)
+    assert np.mean(steps[-1].predict(np.arange(300))["svm"] == truth) > 0.95
+    batch = with_alternative(useless[::-1], whole[::-1])
+    assert np.mean(fit.predict_proba(batch).argmax(axis=1) == truth[::-1]) > 0.97
+
+
+def test_a_step_that_helps_is_kept_and_one_that_nothing_can_judge_too(lone_column):
+    useless, whole, truth = lone_column
+    assert play(with_alternative(whole, useless), first_of_each(truth, 10))[0][-1].weights["Without step"] < 0.1
+    assert play(with_alternative(useless, whole), first_of_each(truth, 1))[0][-1].weights["Without step"] < 0.1
+
+
+def test_a_wrong_label_is_found_in_the_alternative_that_shows_it(lone_column):
+    useless, whole, truth = lone_column
+    given = first_of_each(truth, 25)
+    given[7] = 1 - given[7]
+    assert np.flatnonzero(play(with_alternative(useless, whole), given)[2].suspects.flagged).tolist() == [7]
+
+
+def test_the_classifiers_learn_from_the_added_rows():
+    X, truth = make_moons(400, noise=0.05, random_state=0)
+    steps = play(X, first_of_each(truth, 4), classifiers=("knn",))[0]
+    first, last = (np.mean(step.predict(np.arange(400))["knn"] == truth) for step in (steps[0], steps[-1]))
+    assert last > first + 0.03
+
+
+def test_no_hidden_label_reaches_a_classifiers_curve_through_the_added_rows():
+    """Rows beside a label are added with its class, so a curve fitted on the real run's set would be near 100%."""
+    right = []
+    for seed in range(4):
+        X = np.repeat(np.random.default_rng(seed).normal(size=(60, 10)), 4, axis=0)
+        given = np.where(np.arange(240) % 4 == 0, np.arange(240) // 4 % 2, -1)
+        steps = play(X + np.random.default_rng(9).normal(0, 0.05, X.shape), given, classifiers=("knn",))[0]
+        assert sum(len(step.rows) for step in steps) > 50
+        right.append(steps[-1].held_out["knn"] == given[given >= 0])
+    assert np.mean(right) < 0.62
+
+
+def test_curves_that_nobody_reads_are_not_fitted(clumps, monkeypatch):
+    monkeypatch.setattr(curves, "Committee", None)
+    X, truth, given = clumps()
+    steps, _, fit = play(X, given)
+    assert np.array_equal(fit.labels, truth)
+    with pytest.raises(TypeError):
+        steps[-1].held_out["svm"]

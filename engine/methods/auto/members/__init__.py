@@ -1,8 +1,8 @@
 """The models that auto weighs. Each scores the given rows out of fold, and any other rows on request."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ....base.arrays import Floats
 from ....geometry.algebra import centered
 from ....geometry.distances import gaussian_kernel, laplacian_kernel
 from ....geometry.graphs import graphs_of, large_graph_of
-from ....geometry.spaces import Rows, plain, spaces_of
+from ....geometry.spaces import Rows, Space, plain, spaces_of
 from ....learners import Learner, make_learner
 from ....settings import Settings
 from ...contract import Task
@@ -25,15 +25,16 @@ CLASSIFIER_LOG_PRIOR = -3
 # Tuned: with more labels than this, the graphs of a large table's sample add nothing to its large graph.
 SAMPLE_GRAPH_LABELS = 300
 
-# Models that can also score any row as each split would, and each given row with only itself left out.
-ClosedForm = KernelRidge | GraphRidge | GraphVote | Propagation
+# An alternative's log prior weight: the preparation chose its step for a reason, and few labels should not undo it.
+ALTERNATIVE_LOG_PRIOR = -2
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
     """`out_of_fold` is labels × classes, and `scores` gives rows × classes. Both sum to zero over the classes.
 
-    A `supervised` member has learned nothing from the unlabeled rows.
+    A `supervised` member has learned nothing from the unlabeled rows. One that learns in an alternative geometry is
+    `without` its step. A model with a closed form also has `leave_one_out`, and can score any row as each split would.
     """
 
     family: str
@@ -41,36 +42,82 @@ class Member:
     scores: Callable[[Rows], Floats]
     supervised: bool = True
     log_prior: float = 0
-    closed_form: ClosedForm | None = None
+    without: str | None = None
+    leave_one_out: Floats | None = None
+    split_scores: Callable[[Rows, int], Floats] | None = None
 
 
 def own_members(task: Task, splits: Splits) -> list[Member]:
     """The members that take part whichever classifiers are checked."""
     geometry, spaces = task.geometry, spaces_of(task.geometry, task.cancel)
-    kernels = (
-        (plain, gaussian_kernel),
-        (spaces.whitened, None),
-        (spaces.local_full, None),
-        (spaces.local, gaussian_kernel),
-        (spaces.local, laplacian_kernel),
-        (spaces.local_iterated, gaussian_kernel),
-    )
-    trees = Trees(splits, task.settings.seed)
-    members = [Member(TREES, trees.out_of_fold, trees.scores)]
-    for space, kernel in kernels:
-        members.append(_member(KERNELS, KernelRidge(splits, space, kernel, spaces.sample), supervised=space is plain))
+    members = _core_members(task, splits, None)
+    for space, kernel in ((spaces.local, gaussian_kernel), (spaces.local_iterated, gaussian_kernel)):
+        members.append(_closed_form(KERNELS, KernelRidge(splits, space, kernel, spaces.sample)))
     sampled = len(spaces.sample) < len(geometry.points)
     if not sampled or len(splits.labels) <= SAMPLE_GRAPH_LABELS:
         graphs = graphs_of(geometry, task.cancel)
-        members += [_member(GRAPHS, GraphRidge(splits, graph)) for graph in graphs]
-        members.append(_member(GRAPHS, GraphVote(splits, graphs.long_walks)))
+        members += [_closed_form(GRAPHS, GraphRidge(splits, graph)) for graph in graphs]
+        members.append(_closed_form(GRAPHS, GraphVote(splits, graphs.long_walks)))
     if sampled:
-        members.append(_member(GRAPHS, Propagation(splits, large_graph_of(geometry, task.cancel))))
+        members.append(_closed_form(GRAPHS, Propagation(splits, large_graph_of(geometry, task.cancel))))
+    for step in geometry.alternatives:
+        alternative = _core_members(task, replace(splits, rows=splits.rows.without(step)), step)
+        members += [_in_alternative(member, step) for member in alternative]
     return members
 
 
-def _member(family: str, model: ClosedForm, supervised: bool = False) -> Member:
-    return Member(family, model.out_of_fold, lambda rows: model.scores(rows, -1), supervised, closed_form=model)
+def _core_members(task: Task, splits: Splits, step: str | None) -> list[Member]:
+    """The few that are fitted in every geometry."""
+    spaces, trees = spaces_of(task.geometry.without(step), task.cancel), Trees(splits, task.settings.seed)
+    members = [Member(TREES, trees.out_of_fold, trees.scores)]
+    for space, kernel in (
+        (plain, gaussian_kernel),
+        (spaces.whitened, None),
+        (spaces.local_full, None),
+        (spaces.local, laplacian_kernel),
+    ):
+        members.append(_closed_form(KERNELS, KernelRidge(splits, space, kernel, spaces.sample), space is plain))
+    return members
+
+
+def _closed_form(
+    family: str, model: KernelRidge | GraphRidge | GraphVote | Propagation, supervised: bool = False
+) -> Member:
+    final = partial(model.scores, split=-1)
+    return Member(
+        family, model.out_of_fold, final, supervised, leave_one_out=model.leave_one_out, split_scores=model.scores
+    )
+
+
+def _in_alternative(member: Member, step: str) -> Member:
+    """Let a member that was fitted without `step` take the main geometry's rows."""
+    split_scores = member.split_scores
+    return replace(
+        member,
+        family=f"Without {step}",
+        scores=lambda rows: member.scores(rows.without(step)),
+        log_prior=ALTERNATIVE_LOG_PRIOR,
+        without=step,
+        split_scores=split_scores and (lambda rows, split: split_scores(rows.without(step), split)),
+    )
+
+
+def favored_space(task: Task, members: Sequence[Member], weights: Floats) -> "FavoredSpace":
+    """The local space of the geometry whose members hold the most of `weights`."""
+    steps = [None, *task.geometry.alternatives]
+    step = max(steps, key=lambda step: weights @ [member.without == step for member in members])
+    return FavoredSpace(step, spaces_of(task.geometry.without(step), task.cancel).local)
+
+
+@dataclass(frozen=True)
+class FavoredSpace:
+    """A `space` of the geometry `without` a step, which takes the main geometry's rows."""
+
+    without: str | None
+    space: Space
+
+    def __call__(self, rows: Rows) -> Floats:
+        return rows.without(self.without).at(self.space)
 
 
 def classifier_member(name: str, splits: Splits, settings: Settings) -> Member:
