@@ -1,5 +1,6 @@
 """Treatments compared by their samples' shares. The sample is the unit: its rows are not replicates of a treatment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,7 +52,7 @@ def _least_variance(shares: Shares, samples: Ints, pooled: Ints) -> Floats:
     return share * (1 - share) * np.mean(1 / np.maximum(shares.sizes[samples], 1)) + 1e-18
 
 
-def _contrast(terms: list[tuple[Floats, Floats]], draws: Floats) -> Contrast:
+def _contrast(terms: Sequence[tuple[Floats, Floats]], draws: Floats) -> Contrast:
     """The sum of the means of `terms`, each samples × classes with its least variance.
 
     `draws` has that sum under each way in which the classifier may be off.

@@ -89,7 +89,7 @@ class _Pools:
         if len(np.unique(fine)) * n_classes > FINE_VALUES:
             fine = key * (len(COARSE_ODDS) + 1) + np.digitize(odds, COARSE_ODDS)
         _, first, pool, sizes = np.unique(fine, return_index=True, return_inverse=True, return_counts=True)
-        self.group, self.top, sizes = groups[first], top[first], sizes.astype(np.float32)
+        self.group, self.top = groups[first], top[first]
         self.probabilities = _normalized(_adder(pool, len(first), np.ones(n_rows)) @ probabilities).astype(np.float32)
         self.by_group, self.by_top = _adder(self.group, n_groups, sizes), _adder(self.top, n_classes, sizes)
         self.n_rows = n_rows
@@ -136,7 +136,7 @@ def _spot_checked(pools: _Pools, posterior: Floats, answers: Floats, rng: np.ran
     return posterior
 
 
-def _adder(places: Ints, count: int, weights: Floats) -> csr_array:
+def _adder(places: Ints, count: int, weights: Floats | Ints) -> csr_array:
     return csr_array((weights.astype(np.float32), (places, np.arange(len(places)))), shape=(count, len(places)))
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, no_rows
+from ..base.arrays import Floats, Ints, Mask, no_rows
 from ..validation.assessment import OutOfFold
 
 # The presumed correlation between the errors on two labels of one class in one group, for Kish's design effect.
@@ -35,9 +35,11 @@ class Checks:
 
     def among(self, classes: Ints) -> "Checks":
         """Those that involve only `classes`, which are sorted, numbered by their place there."""
-        kept = np.isin(self.actual, classes) & np.isin(self.predicted, classes)
-        actual, predicted = np.searchsorted(classes, [self.actual[kept], self.predicted[kept]])
-        return Checks(actual, predicted, None if self.weights is None else self.weights[kept])
+        kept = self.only(np.isin(self.actual, classes) & np.isin(self.predicted, classes))
+        return Checks(np.searchsorted(classes, kept.actual), np.searchsorted(classes, kept.predicted), kept.weights)
+
+    def only(self, kept: Mask) -> "Checks":
+        return Checks(self.actual[kept], self.predicted[kept], None if self.weights is None else self.weights[kept])
 
     def table(self, n_classes: int) -> Floats:
         """Predicted × actual."""

@@ -1,0 +1,165 @@
+"""Counts by two columns, read as treatments and their samples: each treatment's mean, and its gap to a control."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints, Mask
+from ..base.problems import Refusal
+from ..quantification.contrasts import Contrast, difference, holm, mean_share
+from ..validation.intervals import SIGNIFICANCE
+from .counts import Counts
+from .factors import BLANK
+from .listing import Listing, frame_of, in_percent, in_points, percent_range
+
+MOST_TREATMENTS = 100
+MOST_NAMED = 3
+_CONTROL = re.compile(
+    r"\b(control|ctrl|untreated|vehicle|mock|sham|placebo|dmso|wt|wild.?type|baseline|none)\b", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Treatments:
+    """`samples` lists each treatment's groups in `counts`. `means` is treatments × classes.
+
+    `differences` is `treated` × classes, each less the `control`; `adjusted` is its p after Holm's adjustment.
+    """
+
+    counts: Counts
+    names: tuple[str, ...]
+    samples: tuple[Ints, ...]
+    means: Contrast
+    control: int
+    treated: Ints
+    differences: Contrast
+    adjusted: Floats
+    can_pair: bool
+    paired: bool
+
+    @property
+    def differs(self) -> Mask:
+        return self.adjusted < SIGNIFICANCE
+
+    @property
+    def finding(self) -> str:
+        control, sample = self.names[self.control], self.counts.factors[1].name
+        if np.isnan(self.adjusted).all():
+            return f"No difference can be tested: that takes two or more values of “{sample}” in each treatment."
+        found = [
+            f"{self.counts.classes[place]} in {self.names[self.treated[row]]} "
+            f"({in_points(self.differences.value[row, place])} points)"
+            for row, place in sorted(np.argwhere(self.differs), key=lambda at: -abs(self.differences.value[tuple(at)]))
+        ]
+        if not found:
+            return f"No share differs from {control} by more than the samples' own variation explains."
+        more = f", and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
+        return f"Different from {control}: {', '.join(found[:MOST_NAMED])}{more}."
+
+    @property
+    def caption(self) -> str:
+        return (
+            f"Each “{self.counts.factors[1].name}” is one unit ({'paired' if self.paired else 'Welch’s'} t), and the "
+            "intervals include the classifier's errors. An interval holds for its own line; p is adjusted for making "
+            "all these comparisons (Holm), and so is stricter."
+        )
+
+    def mean_listing(self) -> Listing:
+        classes, means = self.counts.classes, self.means
+        sizes = np.repeat([len(samples) for samples in self.samples], len(classes))
+        names = np.repeat(np.array(self.names, dtype=object), len(classes))
+        share, low, high = means.value.ravel(), means.low.ravel(), means.high.ravel()
+        factor = self.counts.factors[0].name
+        frame = frame_of(
+            (factor, names),
+            ("class", list(classes) * len(self.names)),
+            ("samples", sizes),
+            ("share", share),
+            ("low", low),
+            ("high", high),
+        )
+
+        def line(row: int) -> Sequence[str]:
+            figures = f"{sizes[row]:,}", in_percent(share[row]), percent_range(low[row], high[row])
+            return names[row], classes[row % len(classes)], *figures
+
+        return Listing(frame, (factor, "Class", "Samples", "Mean share", "95% interval"), line, 2)
+
+    def listing(self) -> Listing:
+        classes, control, found = self.counts.classes, self.names[self.control], self.differences
+        names = np.repeat(np.array(self.names, dtype=object)[self.treated], len(classes))
+        value, low, high, adjusted = (part.ravel() for part in (found.value, found.low, found.high, self.adjusted))
+        factor = self.counts.factors[0].name
+        frame = frame_of(
+            (factor, names),
+            ("against", [control] * len(names)),
+            ("class", list(classes) * len(self.treated)),
+            ("difference", value),
+            ("low", low),
+            ("high", high),
+            ("p", found.p.ravel()),
+            ("p_adjusted", adjusted),
+        )
+
+        def line(row: int) -> Sequence[str]:
+            what, p = (names[row], classes[row % len(classes)], in_points(value[row])), adjusted[row]
+            if np.isnan(p):
+                return *what, "–", "–", "too few samples"
+            interval = f"{in_points(low[row])} to {in_points(high[row])}"
+            return *what, interval, "<0.001" if p < 0.001 else f"{p:.3f}", "yes" if p < SIGNIFICANCE else "unclear"
+
+        return Listing(frame, (factor, "Class", "Points", "95% interval", "p", "Differs"), line, 2)
+
+
+def compare_treatments(counts: Counts, control: str | None = None, paired: bool = False) -> Treatments:
+    """The first of the two columns holds the treatments. A refusal says why they cannot be compared."""
+    if len(counts.factors) < 2:
+        raise Refusal(
+            "To compare treatments, count by the treatment and then by the sample. "
+            "Rows of one sample are not independent, so a test on rows would find differences that are not there."
+        )
+    if not counts.complete:
+        raise Refusal("Treatments can be compared once a run has labeled every row.")
+    treatment, sample = counts.factors
+    named = np.array([BLANK not in counts.group_names(group) for group in range(len(counts.levels))])
+    present = np.unique(counts.levels[named, 0])
+    if treatment.lies_within(sample) and len(treatment.levels) > len(sample.levels):
+        raise Refusal(f"Each “{treatment.name}” has one “{sample.name}”. To compare, count by “{sample.name}” first.")
+    if not 2 <= len(present) <= MOST_TREATMENTS:
+        raise Refusal(
+            f"Comparing takes from 2 to {MOST_TREATMENTS} treatments, and “{treatment.name}” has {len(present):,}."
+        )
+    names = tuple(treatment.levels[level] for level in present)
+    if control is not None and control not in names:
+        raise Refusal(f"“{treatment.name}” has no value “{control}”. Choose the control from: {', '.join(names)}.")
+    base = names.index(control or next(filter(_CONTROL.search, names), names[0]))
+    samples = tuple(np.flatnonzero(named & (counts.levels[:, 0] == level)) for level in present)
+    treated = np.delete(np.arange(len(names)), base)
+    pairs = [_pairs(counts, samples[one], samples[base]) for one in treated]
+    can_pair = all(len(own) > 1 for own, _ in pairs)
+    if paired and not can_pair:
+        raise Refusal(
+            f"Pairing takes two or more values of “{sample.name}” that each treatment shares with the control."
+        )
+    sides = pairs if paired else [(samples[one], samples[base]) for one in treated]
+    differences = _stacked([difference(counts.shares, own, other, paired) for own, other in sides])
+    means = _stacked([mean_share(counts.shares, own) for own in samples])
+    return Treatments(
+        counts, names, samples, means, base, treated, differences, _adjusted(differences.p, counts), can_pair, paired
+    )
+
+
+def _pairs(counts: Counts, treated: Ints, control: Ints) -> tuple[Ints, Ints]:
+    _, own, other = np.intersect1d(counts.levels[treated, 1], counts.levels[control, 1], return_indices=True)
+    return treated[own], control[other]
+
+
+def _adjusted(p: Floats, counts: Counts) -> Floats:
+    """Of two classes, one's share is the rest of the other's, so they make one test."""
+    return np.repeat(holm(p[:, :1]), 2, axis=1) if len(counts.classes) == 2 else holm(p)
+
+
+def _stacked(contrasts: Sequence[Contrast]) -> Contrast:
+    return Contrast(*map(np.array, zip(*(vars(one).values() for one in contrasts), strict=True)))
