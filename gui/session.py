@@ -198,6 +198,18 @@ class Session(QObject):
         self._add_run(result)
         self._last_update = self._shown
 
+    def add_curves(self, result: RunResult, drawn: RunResult) -> None:
+        """`drawn` is the same run with its curves. They are not worth a question, so saved work stays saved."""
+
+        def with_curves(history: tuple[RunResult, ...]) -> tuple[RunResult, ...]:
+            return tuple(whole if one is result else one for one in history)
+
+        whole = replace(result, request=drawn.request, rounds=drawn.rounds)
+        self.history = with_curves(self.history)
+        if self._saved:
+            self._saved = replace(self._saved, history=with_curves(self._saved.history))
+        self.refresh()
+
     def set_updating(self, updating: bool) -> None:
         if updating != self.updating:
             self.updating = updating

@@ -260,7 +260,7 @@ class MainWindow(QMainWindow):
         if not all(window.close() for window in list(self.batch_windows)) or not self.documents.may_discard():
             event.ignore()
             return
-        self.live.stop()
+        self.live.close()
         self.activity.settle()
         if self.compare:
             self.compare.stop()

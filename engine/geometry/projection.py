@@ -10,6 +10,7 @@ from ..base.arrays import Floats
 from ..base.problems import Cancel
 from .geometry import Geometry
 from .neighbors import Index
+from .spaces import learned_coordinates
 
 # A sample of this many rows fixes the main directions, and the clusters, well enough to draw them.
 SAMPLE = 5_000
@@ -32,15 +33,16 @@ def principal_axes(geometry: Geometry) -> Axes:
     return geometry.cached("principal map", lambda: _components(geometry.points, 2))
 
 
-def overview(geometry: Geometry) -> Axes:
-    return principal_axes(geometry)
+def overview(geometry: Geometry, cancel: Cancel | None = None) -> Axes:
+    """The two main directions of the space that `auto` learns, where a share of variance would mean nothing."""
+    return geometry.cached("overview map", lambda: Axes(_components(learned_coordinates(geometry, cancel), 2).points))
 
 
 def clusters(geometry: Geometry, cancel: Cancel | None = None) -> Axes:
     """t-SNE: keeps similar rows together, at the price of time and of meaningful distances."""
 
     def embed() -> Axes:
-        points = _components(geometry.points, TSNE_COMPONENTS).points
+        points = _components(learned_coordinates(geometry, cancel), TSNE_COMPONENTS).points
         if len(points) < 4 or not points.any():
             return Axes(points[:, :2])
         sample = np.sort(np.random.default_rng(0).permutation(len(points))[:SAMPLE])

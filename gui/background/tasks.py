@@ -29,7 +29,7 @@ def make_ready(project: Project, home: Path | None, cancel: Cancel) -> Opened:
     stored = result and result.request.features == dataset.feature_names
     settings, recipe = (result.request.settings, result.recipe) if result and stored else (project.settings, None)
     prepared = prepare(dataset.measurements, settings, recipe, cancel)
-    projection.overview(prepared.geometry)
+    projection.principal_axes(prepared.geometry)
     can_run = len(np.setdiff1d(dataset.given, [UNLABELED])) > 1
     starters = no_rows() if can_run else first_rows(prepared.geometry, NEXT_ROWS, project.settings.seed)
     return Opened(project, prepared, starters, home)

@@ -20,6 +20,8 @@ from ..session import Session
 LIVE = "run/live"
 # Long enough for a held key's repeats to share one update.
 SETTLE_MILLISECONDS = 120
+# An update leaves out the curves, which cost more than the labels. They are drawn once the user has paused this long.
+CURVES_MILLISECONDS = 2_000
 # Up to these sizes an update takes a few seconds at most on two cores. Other methods are refitted for every fold.
 QUICK_ROWS, QUICK_ROWS_WITH_FOLDS, QUICK_LABELS = 50_000, 1_000, 3_000
 
@@ -35,7 +37,10 @@ class LiveUpdate(QObject):
         self._chosen: bool | None = None
         self._waiting: list[Callable[[], object]] = []
         self._timer = QTimer(self, singleShot=True, interval=SETTLE_MILLISECONDS)
-        self._timer.timeout.connect(self._start)
+        self._timer.timeout.connect(self._update)
+        self._curves_job: Job | None = None
+        self._curves_timer = QTimer(self, singleShot=True, interval=CURVES_MILLISECONDS)
+        self._curves_timer.timeout.connect(self._add_curves)
         session.opened.connect(self._start_over)
         session.changed.connect(self._follow_edits)
         session.settings_changed.connect(self._reconsider)
@@ -60,9 +65,16 @@ class LiveUpdate(QObject):
             self._session.tell("")
             perform()
 
-    def _start_over(self) -> None:
-        self._waiting, self._chosen, self._seen = [], None, self._last_edit()
+    def close(self) -> None:
+        self._waiting = []
+        self._curves_timer.stop()
+        if self._curves_job and self._curves_job.running:
+            self._curves_job.stop()
         self.stop()
+
+    def _start_over(self) -> None:
+        self._chosen, self._seen = None, self._last_edit()
+        self.close()
 
     def _choose(self, on: bool) -> None:
         self._chosen = on
@@ -109,24 +121,36 @@ class LiveUpdate(QObject):
             self._timer.start()
             self._session.set_updating(True)
 
-    def _start(self) -> None:
+    def _run(self, curves: bool) -> Job:
         session = self._session
         dataset, prepared = session.dataset, session.source.prepared
-        request = session.project.request(session.labeling, self._curves.isChecked())
+        request = session.project.request(session.labeling, curves)
 
         def work(cancel: Cancel, _: object) -> RunResult:
             from ..background import tasks
 
             return tasks.label(dataset, prepared, request, cancel, lambda _: None)
 
+        return Job(self, work).start()
+
+    def _update(self) -> None:
+        if self._curves_job and self._curves_job.running:
+            self._curves_job.stop()
         # One that is under way is left to finish, or steady labeling would never see a result.
-        self._job = Job(self, work).start()
+        self._job = self._run(curves=False)
         self._job.finished.connect(self._finish)
         self._job.failed.connect(self._fail)
 
     def _finish(self, result: RunResult) -> None:
         self._session.keep_update(result)
+        self._curves_timer.start()
         self._schedule()
+
+    def _add_curves(self) -> None:
+        session, shown = self._session, self._session.result
+        if shown and session.up_to_date and not shown.request.curves and self._curves.isChecked():
+            self._curves_job = self._run(curves=True)
+            self._curves_job.finished.connect(lambda drawn: session.add_curves(shown, drawn))
 
     def _fail(self, problem: str) -> None:
         self._waiting = []

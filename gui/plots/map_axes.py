@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from ...engine.base.problems import Cancel
+from ...engine.catalog import METHODS
 from ..background.jobs import Job
 from ..session import Session
 from ..widgets.layout import narrow_combo
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 OVERVIEW, PRINCIPAL, CLUSTERS, COLUMNS = "Overview", "Principal axes", "Clusters", "Two columns"
 AXIS_NAMES = {OVERVIEW: "Overview axis", PRINCIPAL: "Principal component", CLUSTERS: "t-SNE"}
 KINDS_TIP = (
-    "Overview shows the rows as Auto compares them, with noise shrunk.\n"
+    "Overview shows the rows as the method compares them: Auto shrinks what looks like noise.\n"
     "Principal axes is plain PCA of the prepared columns.\nClusters (t-SNE) keeps similar rows together."
 )
 
@@ -32,6 +33,7 @@ class MapAxes(QWidget):
         super().__init__()
         self._session = session
         self._job: Job | None = None
+        self._space: tuple[bool, str | None] = (True, None)
         self.kind = make(QComboBox, accessibleName="Kind of map")
         self.kind.setToolTip(KINDS_TIP)
         self.across, self.up = narrow_combo("Column across"), narrow_combo("Column up")
@@ -43,6 +45,7 @@ class MapAxes(QWidget):
             box.activated.connect(self._compute)
         session.opened.connect(self._reset)
         session.geometry_changed.connect(self._compute)
+        session.changed.connect(self._follow_method)
 
     def _reset(self) -> None:
         dataset = self._session.dataset
@@ -54,10 +57,28 @@ class MapAxes(QWidget):
             box.setCurrentIndex(min(place, box.count() - 1))
         self._compute()
 
+    def _space_in_use(self) -> tuple[bool, str | None]:
+        """Whether the run in view works in a learned space, and the step that its labels overruled, if any."""
+        result = self._session.result
+        settings = result.request.settings if result else self._session.settings
+        weights = result.rounds[-1].weights if result and result.rounds else {}
+        overruled = [step for step in self._session.geometry.alternatives if weights.get(f"Without {step}", 0) > 0.5]
+        return METHODS[settings.method].self_assessing, next(iter(overruled), None)
+
+    def _follow_method(self) -> None:
+        settled = self._session.is_open and not self._session.live
+        if settled and self.kind.currentText() == OVERVIEW and self._space != self._space_in_use():
+            self._compute()
+
     def _compute(self) -> None:
         if self._job and self._job.running:
             self._job.stop()
         kind, geometry = self.kind.currentText(), self._session.geometry
+        learned, overruled = self._space = self._space_in_use()
+        if kind == OVERVIEW and not learned:
+            kind = PRINCIPAL
+        elif kind != PRINCIPAL:
+            geometry = geometry.without(overruled)
         self.setVisible(kind == COLUMNS)
         if kind == COLUMNS:
             points = self._session.dataset.X[:, [self.across.currentIndex(), self.up.currentIndex()]]
@@ -69,7 +90,7 @@ class MapAxes(QWidget):
 
             if kind == CLUSTERS:
                 return projection.clusters(geometry, cancel)
-            return projection.overview(geometry) if kind == OVERVIEW else projection.principal_axes(geometry)
+            return projection.overview(geometry, cancel) if kind == OVERVIEW else projection.principal_axes(geometry)
 
         def show(axes: "Axes") -> None:
             shares = ["", ""] if axes.shares is None else [f" ({share:.0%} of variance)" for share in axes.shares]

@@ -37,6 +37,16 @@ def test_the_labels_follow_edits_and_equal_a_fresh_run(labeling, tmp_path):
     assert followed == user.export(tmp_path / "fresh.csv").read_bytes()
 
 
+def test_the_curves_come_once_the_user_pauses(labeling):
+    user = labeling
+    answer(user)
+    user.wait()
+    labels, number = user.session.status.label, user.session.result.number
+    user.qtbot.waitUntil(lambda: user.session.result.request.curves, timeout=60_000)
+    assert all(one.accuracy for one in user.session.result.rounds)
+    assert (user.session.status.label.tolist(), user.session.result.number) == (labels.tolist(), number)
+
+
 def test_the_list_does_not_move_under_the_hand(labeling):
     user = labeling
     user.press(Qt.Key.Key_Down)
