@@ -24,6 +24,12 @@ class Sample:
 
 _IN_ORDER = (
     Sample("lab-sheet", "Lab sheet", "600 made-up leaves with 48 labels, 3 of them wrong", "tables.samples:lab_sheet"),
+    Sample(
+        "drug-assay",
+        "Drug assay",
+        "2,096 made-up cells in 3 treatments, to try Results on",
+        "tables.assay_sample:drug_assay",
+    ),
     Sample("wine", "Wine", "178 wines of 3 cultivars, 15 of them labeled", "tables.samples:wine"),
     Sample("breast-cancer", "Breast cancer", "569 biopsies, 20 of them labeled", "tables.samples:breast_cancer"),
     Sample("digits", "Digits", "1,797 handwritten digits, 50 of them labeled", "tables.samples:digits"),
