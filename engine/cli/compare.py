@@ -8,6 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from ..base.problems import Cancel, Refusal, counted
+from ..base.progress import Meter
 from ..compare.experiment import (
     DEFAULT_METHODS,
     SWEEPABLE,
@@ -19,8 +20,9 @@ from ..compare.experiment import (
 )
 from ..compare.presets import PRESETS, design
 from ..compare.report.findings import FILES, REPORT
-from ..compare.tables import labeled_table, named_apart, small_class_notices
+from ..compare.tables import design_notices, labeled_table, named_apart
 from ..settings import PARAMETERS
+from ..sources.registry import open_source
 from .common import add_files, add_settings, say, say_notices
 from .import_options import add_import_options, import_options
 
@@ -90,17 +92,15 @@ def _experiments(options: argparse.Namespace) -> list[Experiment]:
     if "labeled" in given:
         choices["budgets"] = parse_budgets(options.labeled)
     experiments = [design(table, options.preset, settings, **choices) for table in _tables(options)]
-    say_notices(notice for experiment in experiments for notice in small_class_notices(experiment))
+    say_notices(notice for experiment in experiments for notice in design_notices(experiment))
     return experiments
 
 
 def _tables(options: argparse.Namespace) -> list[LabeledTable]:
-    from ..sources.tables.opening import open_dataset
-
     tables: list[LabeledTable] = []
     for file in options.files:
         try:
-            dataset = open_dataset(file, import_options(options))
+            dataset = open_source([file], import_options(options), Meter())
             say_notices(replace(notice, text=f"{file.name}: {notice.text}") for notice in dataset.notices)
             tables.append(named_apart(labeled_table(dataset), tables))
         except Refusal as refusal:

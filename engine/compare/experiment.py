@@ -11,8 +11,10 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.problems import Refusal
 from ..catalog import METHODS
+from ..dataset import TABLE, Grouping, Measurements
 from ..settings import PARAMETERS, Settings
 from ..validation.budget import Budget
+from ..validation.folds import units_per_class
 
 BASELINE = "supervised"
 # The method whose classifiers are also scored one by one.
@@ -26,22 +28,41 @@ MAX_FOLDS = 100
 
 @dataclass(frozen=True, eq=False)
 class LabeledTable:
-    """Unscaled rows and the true class code of every one."""
+    """Unprepared rows and the true class code of every one. Each of the `units` is labeled or held out whole."""
 
     name: str
-    X: Floats
+    rows: Measurements
     truth: Ints
-    positions: Floats | None = None
+    grouping: Grouping = field(default_factory=Grouping)
+    units: Ints | None = None
+
+    @property
+    def X(self) -> Floats:
+        return self.rows.X
+
+    @property
+    def unit_name(self) -> str:
+        return "row" if self.units is None else "specimen" if self.units is self.grouping.specimens else "group"
+
+    @cached_property
+    def n_units(self) -> int:
+        return len(self.truth if self.units is None else np.unique(self.units))
 
     @cached_property
     def class_sizes(self) -> Ints:
-        return np.unique(self.truth, return_counts=True)[1]
+        """For each class, the units that hold it."""
+        sizes = units_per_class(self.truth, self.units)
+        return sizes[sizes > 0]
 
     @cached_property
     def digest(self) -> str:
         """Names the content, so that kept runs follow a renamed file and never an edited one."""
-        digest = hashlib.sha256(repr(self.X.shape).encode())
-        for array in (self.X, self.truth, self.positions):
+        rows = self.rows
+        arrays = (rows.X, self.truth, rows.positions, self.grouping.specimens, self.grouping.groups, self.units)
+        # A preparation reads the names of other kinds' columns, such as a spectrum's axis.
+        facts = (rows.X.shape, rows.kind, rows.feature_columns, rows.kind == TABLE or rows.feature_names)
+        digest = hashlib.sha256(repr([facts, [array is None for array in arrays]]).encode())
+        for array in arrays:
             if array is not None:
                 digest.update(np.ascontiguousarray(array, dtype=np.float64).data)
         return digest.hexdigest()[:24]
@@ -107,7 +128,7 @@ class Experiment(Plan):
             raise Refusal("Choose at least one method to compare.")
         if not 1 <= self.repeats <= MAX_REPEATS:
             raise Refusal(f"Repeats must be from 1 to {MAX_REPEATS:,}, not {self.repeats}.")
-        most = min(MAX_FOLDS, len(self.table.truth))
+        most = min(MAX_FOLDS, self.table.n_units)
         if not 1 <= self.folds <= most:
             raise Refusal(f"{self.table.name} can be cut into 1 to {most} folds, not {self.folds}.")
         if len({budget.percent for budget in self.budgets}) != 1:

@@ -10,8 +10,9 @@ import numpy as np
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 from ..base.arrays import UNLABELED, Ints
+from ..base.problems import Refusal
 from ..catalog import CLASSIFIERS, METHODS
-from ..dataset import Measurements
+from ..dataset import Grouping, Measurements
 from ..geometry import Geometry
 from ..methods.contract import Fit, Step, Steps, Task, start
 from ..prepare.prepared import Prepared, prepare
@@ -52,8 +53,12 @@ class Score:
 
 
 def score_run(table: LabeledTable, order: Order) -> Score:
-    split = draw_split(table.truth, order.budget, order.folds, order.repeat, order.fold, order.settings.seed)
+    split = draw_split(
+        table.truth, order.budget, order.folds, order.repeat, order.fold, order.settings.seed, table.units
+    )
     seen = split.given != UNLABELED
+    if seen.all() and not len(split.test):
+        raise Refusal(f"Those labels take up every {table.unit_name}, which leaves none to score. Keep fewer labels.")
     # A class whose only row is in the test fold is unknown to the fit.
     classes = np.unique(split.given[seen])
     given = np.where(seen, np.searchsorted(classes, split.given), UNLABELED)
@@ -62,11 +67,13 @@ def score_run(table: LabeledTable, order: Order) -> Score:
 
     geometry.restart_meter()
     began = thread_time()
-    task = Task(geometry, given, len(classes), replace(order.settings, seed=split.seed))
+    task = Task(
+        geometry, given, len(classes), replace(order.settings, seed=split.seed), grouping=_grouping(table, split.train)
+    )
     fit, last, added = _observe(start(task), len(given))
     if len(split.test):
         scored = split.test
-        predicted = fit.predict_proba(prepared.apply(Measurements(table.X[scored]))).argmax(axis=1)
+        predicted = fit.predict_proba(prepared.apply(_measurements(table, scored))).argmax(axis=1)
     else:
         scored, predicted = task.unlabeled, fit.labels[task.unlabeled]
     seconds = thread_time() - began + geometry.seconds_saved
@@ -92,6 +99,16 @@ def measure(truth: Ints, predicted: Ints) -> tuple[float, float, float]:
         float(recall_score(truth, predicted, labels=np.unique(truth), average="macro")),
         float(f1_score(truth, predicted, average="macro")),
     )
+
+
+def _measurements(table: LabeledTable, rows: Ints) -> Measurements:
+    positions = table.rows.positions
+    return replace(table.rows, X=table.X[rows], positions=None if positions is None else positions[rows])
+
+
+def _grouping(table: LabeledTable, rows: Ints) -> Grouping:
+    specimens, groups = table.grouping.specimens, table.grouping.groups
+    return Grouping(None if specimens is None else specimens[rows], None if groups is None else groups[rows])
 
 
 def _observe(steps: Steps, n_rows: int) -> tuple[Fit, Step, Ints]:
@@ -160,8 +177,7 @@ def _prepared(table: LabeledTable, split: Split, settings: Settings) -> tuple[Pr
     """Of the training rows alone. A worker keeps its latest, which the next run usually shares."""
     key = (table.digest, settings.scale, settings.prepare, split.test.tobytes())
     if getattr(_worker, "key", None) != key:
-        positions = None if table.positions is None else table.positions[split.train]
-        _worker.prepared = prepare(Measurements(table.X[split.train], positions), settings)
+        _worker.prepared = prepare(_measurements(table, split.train), settings)
         _worker.geometry = MeteredGeometry(_worker.prepared.geometry)
         _worker.key = key
     return _worker.prepared, _worker.geometry

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base.arrays import UNLABELED
 from ..base.problems import Notice, Refusal, counted
+from ..validation.folds import held_out_units
 from .experiment import Experiment, LabeledTable
 
 if TYPE_CHECKING:
@@ -27,9 +28,12 @@ def labeled_table(dataset: "Dataset") -> LabeledTable:
             f"It has {counted(missing, 'row')} with no class, and a comparison needs the true class of every row "
             "to score against. Use a fully labeled table, or one with a column of true classes."
         )
-    table = LabeledTable(name, dataset.X, np.unique(truth, return_inverse=True)[1], dataset.positions)
+    truth, units = np.unique(truth, return_inverse=True)[1], held_out_units(dataset.given, dataset.grouping)
+    table = LabeledTable(name, dataset.measurements, truth, dataset.grouping, units)
     if (table.class_sizes > 1).sum() < 2:
-        raise Refusal("A comparison needs two classes of at least two rows each. Check which column holds the class.")
+        unit = table.unit_name
+        cure = "the class" if units is None else f"the class, and which the {unit}"
+        raise Refusal(f"A comparison needs two classes in at least two {unit}s each. Check which column holds {cure}.")
     return table
 
 
@@ -45,14 +49,26 @@ def named_apart(table: LabeledTable, others: Sequence[LabeledTable]) -> LabeledT
     return table if name == table.name else replace(table, name=name)
 
 
+def design_notices(experiment: Experiment) -> list[Notice]:
+    table, notices = experiment.table, small_class_notices(experiment)
+    if table.units is None:
+        return notices
+    text = (
+        f"{table.name}: its {counted(table.n_units, table.unit_name)} are labeled and held out whole, "
+        f"so the labels kept are counted in {table.unit_name}s."
+    )
+    return [Notice("whole-units", text), *notices]
+
+
 def small_class_notices(experiment: Experiment) -> list[Notice]:
     budget = max(experiment.budgets, key=lambda budget: budget.amount)
     sizes = experiment.table.class_sizes
     in_training = sizes - np.ceil(sizes / experiment.folds) if experiment.folds > 1 else sizes
     if budget.percent or not (short := int((in_training <= budget.amount).sum())):
         return []
+    name, unit = experiment.table.name, experiment.table.unit_name
     text = (
-        f"{experiment.table.name}: too few rows for {budget} labels per class in {counted(short, 'class', 'classes')}. "
-        "All but one of their training rows are labeled."
+        f"{name}: too few {unit}s for {budget} labels per class in {counted(short, 'class', 'classes')}. "
+        f"All but one of their training {unit}s are labeled."
     )
     return [Notice("small-class", text)]

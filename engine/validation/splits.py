@@ -19,12 +19,15 @@ class Split:
     seed: int
 
 
-def draw_split(truth: Ints, budget: Budget, folds: int, repeat: int, fold: int, seed: int) -> Split:
+def draw_split(
+    truth: Ints, budget: Budget, folds: int, repeat: int, fold: int, seed: int, units: Ints | None = None
+) -> Split:
+    """`units` has a code per row. The rows of one unit share a fold, and keep or lose their labels together."""
     train, test = np.arange(len(truth)), no_rows()
     if folds > 1:
         shuffled = np.argsort(np.random.default_rng([seed, 0, repeat]).random(len(truth)))
-        in_test = deal(truth, folds, shuffled) == fold
+        in_test = deal(truth, folds, shuffled, units) == fold
         train, test = np.flatnonzero(~in_test), np.flatnonzero(in_test)
     rng = np.random.default_rng([seed, 1, repeat, fold])
     fit_seed = int(rng.integers(2**31))
-    return Split(train, budget.hide(truth[train], rng), test, fit_seed)
+    return Split(train, budget.hide(truth[train], rng, None if units is None else units[train]), test, fit_seed)

@@ -8,9 +8,12 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from ...engine.base.problems import Cancel, Notice, Refusal
+from ...engine.base.progress import Meter
 from ...engine.compare.experiment import Experiment, LabeledTable
 from ...engine.compare.report.findings import REPORT, Findings
-from ...engine.compare.tables import labeled_table, named_apart, small_class_notices
+from ...engine.compare.tables import design_notices, labeled_table, named_apart
+from ...engine.import_options import ImportOptions
+from ...engine.sources.registry import open_source
 from ..background.jobs import Report
 
 if TYPE_CHECKING:
@@ -39,12 +42,10 @@ class Opened:
 
 def open_tables(paths: Sequence[Path], cancel: Cancel, report: Report) -> list[str]:
     """Report each table as it opens, and return what was wrong with the others."""
-    from ...engine.sources.tables.opening import open_dataset
-
     problems = []
     for path in paths:
         try:
-            dataset = open_dataset(path, cancel=cancel)
+            dataset = open_source([path], ImportOptions(), Meter(cancel=cancel))
             report(Opened(path, labeled_table(dataset), dataset.notices))
         except Refusal as refusal:
             problems.append(f"Could not add {path.name}. {refusal}")
@@ -63,7 +64,7 @@ def compare(
     for source in sources:
         tables.append(named_apart(source(), tables))
     experiments = [design(table) for table in tables]
-    for notice in (notice for experiment in experiments for notice in small_class_notices(experiment)):
+    for notice in (notice for experiment in experiments for notice in design_notices(experiment)):
         report(notice)
 
     from ...engine.compare.comparison import Comparison

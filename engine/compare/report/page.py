@@ -8,6 +8,7 @@ from ... import __version__
 from ...base.problems import counted
 from ...catalog import METHODS
 from ..experiment import Experiment
+from ..tables import design_notices
 from .findings import Findings, Sheet
 
 STYLE = """
@@ -38,6 +39,7 @@ def to_html(experiments: Sequence[Experiment], findings: Findings, svgs: Mapping
         f"<title>Fewlabel comparison</title><style>{STYLE}</style></head><body><h1>Fewlabel comparison</h1>",
         f'<p class="verdict">{escape(findings.verdict)}</p>',
         f"<h2>How it was measured</h2><p>{escape(_protocol(experiments[0]))}</p>",
+        *(f"<p>{escape(notice.text)}</p>" for experiment in experiments for notice in design_notices(experiment)),
         _sheet(_methods_sheet(experiments[0])),
         _sheet(_tables_sheet(experiments)),
         "<h2>Figures</h2>",

@@ -17,11 +17,12 @@ from fewlabel.engine.compare.report.findings import HeatMap, Lines, Ranks
 from fewlabel.engine.compare.report.summary import summarize
 from fewlabel.engine.compare.scoring import Score
 from fewlabel.engine.compare.statistics.frames import average
+from fewlabel.engine.dataset import Measurements
 
 
 def scored(accuracy, names=("soil",), settings=(), members=lambda _: {}, **choices):
     """A comparison whose runs score `accuracy(cell, repeat)`, or have not finished where that is None."""
-    tables = [LabeledTable(name, np.eye(20), np.arange(20) % 2) for name in names]
+    tables = [LabeledTable(name, Measurements(np.eye(20)), np.arange(20) % 2) for name in names]
     choices = {"methods": ("supervised", "knn-vote"), "repeats": 3, **choices}
     comparison = Comparison([design(table, None, dict(settings), **choices) for table in tables])
     for cell, scores in comparison.scores.items():

@@ -14,7 +14,8 @@ from fewlabel.engine.compare import scoring
 from fewlabel.engine.compare.experiment import LabeledTable, parse_budgets, parse_values
 from fewlabel.engine.compare.presets import design
 from fewlabel.engine.compare.scoring import MeteredGeometry, Order, score_run
-from fewlabel.engine.compare.tables import labeled_table, small_class_notices
+from fewlabel.engine.compare.tables import design_notices, labeled_table, small_class_notices
+from fewlabel.engine.dataset import Grouping, Measurements
 from fewlabel.engine.settings import Settings
 from fewlabel.engine.sources.tables.opening import open_dataset
 from fewlabel.engine.validation.budget import Budget
@@ -22,14 +23,14 @@ from fewlabel.engine.validation.splits import draw_split
 
 from plain import geometry_of
 
-PLAIN_KNN = Settings(method="supervised", classifiers=("knn",), knn_weighted=False)
+PLAIN_KNN = Settings(method="supervised", classifiers=("knn",), knn_weighted=False, prepare="none")
 FIVE = Budget.parse("5")
 
 
 def blobs(sizes=(40, 30, 20), seed=0):
     truth = np.repeat(np.arange(len(sizes)), sizes)
     X = np.random.default_rng(seed).normal(truth[:, None], size=(len(truth), 4)) * [1, 10, 100, 0.1]
-    return LabeledTable("blobs", X, truth)
+    return LabeledTable("blobs", Measurements(X), truth)
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def test_repeats_and_seeds_draw_other_splits():
 def test_no_hidden_label_and_no_test_row_reaches_a_fit(tasks, monkeypatch, folds):
     """Whatever the fit must not see is replaced by nonsense, and all that it is given stays the same."""
     table, order = blobs(), Order(replace(PLAIN_KNN, method="st-dp-cew"), FIVE, folds, 0, 0)
-    table = replace(table, positions=table.X[:, :2])
+    table = replace(table, rows=Measurements(table.X, table.X[:, :2]))
     split = draw_split(table.truth, FIVE, folds, 0, 0, seed=0)
     secret = np.concatenate([split.train[split.given == UNLABELED], split.test])
     X, truth = table.X.copy(), table.truth.copy()
@@ -70,7 +71,7 @@ def test_no_hidden_label_and_no_test_row_reaches_a_fit(tasks, monkeypatch, folds
     monkeypatch.setattr(scoring, "draw_split", lambda *_: split)
 
     honest = score_run(table, order)
-    poisoned = score_run(LabeledTable("poisoned", X, truth, X[:, :2]), order)
+    poisoned = score_run(LabeledTable("poisoned", Measurements(X, X[:, :2]), truth), order)
 
     first, second = tasks
     assert first.geometry is not second.geometry
@@ -85,7 +86,7 @@ def test_no_hidden_label_and_no_test_row_reaches_a_fit(tasks, monkeypatch, folds
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_gets_the_same_split_and_scores_at_chance_on_noise(tasks, method):
-    noise = replace(blobs((60, 60)), X=np.random.default_rng(1).normal(size=(120, 4)))
+    noise = replace(blobs((60, 60)), rows=Measurements(np.random.default_rng(1).normal(size=(120, 4))))
     score_run(noise, Order(PLAIN_KNN, Budget.parse("40%"), 2, 0, 1))
     score = score_run(noise, Order(replace(PLAIN_KNN, method=method), Budget.parse("40%"), 2, 0, 1))
     np.testing.assert_array_equal(tasks[0].given, tasks[1].given)
@@ -131,9 +132,59 @@ def test_a_classifier_is_scored_after_augmenting_on_the_augmented_rows_too(monke
     assert (score.augmented, score.augmented_right) == (len(rows), (labels == table.truth[rows]).sum())
 
 
+def mice(grouping):
+    """30 mice of 6 near-copies each, whose class has nothing to do with their values."""
+    rng, mouse = np.random.default_rng(0), np.arange(180) // 6
+    X = rng.normal(size=(30, 5))[mouse] + rng.normal(scale=0.01, size=(180, 5))
+    return LabeledTable("mice", Measurements(X), mouse % 2, grouping(mouse), mouse)
+
+
+@pytest.mark.parametrize("folds", [1, 3])
+@pytest.mark.parametrize("role", ["specimens", "groups"])
+def test_units_are_labeled_and_held_out_whole(tasks, folds, role):
+    table = mice(lambda mouse: Grouping(**{role: mouse}))
+    scores = [score_run(table, Order(PLAIN_KNN, FIVE, folds, repeat, 0)) for repeat in range(8)]
+    assert {(score.n_labeled, score.n_scored) for score in scores} == {(60, 120 if folds == 1 else 60)}
+    assert np.mean([score.accuracy for score in scores]) < 0.65
+    assert len(np.unique(tasks[0].units[tasks[0].labeled])) == 10
+    by_rows = replace(table, grouping=Grouping(), units=None)
+    assert score_run(by_rows, Order(PLAIN_KNN, Budget.parse("80%"), folds, 0, 0)).accuracy > 0.8
+
+
+def test_a_grouped_table_says_so_and_has_no_more_folds_than_units():
+    table = mice(Grouping)
+    assert "30 specimens are labeled and held out whole" in design_notices(design(table, None, {}))[0].text
+    with pytest.raises(Refusal, match="1 to 30 folds"):
+        design(table, None, {}, folds=31)
+
+
+def test_the_preparation_is_told_the_kind_of_data(monkeypatch):
+    seen, prepare = [], scoring.prepare
+    monkeypatch.setattr(scoring, "prepare", lambda rows, settings: seen.append(rows) or prepare(rows, settings))
+    table = blobs(seed=5)
+    score_run(replace(table, rows=replace(table.rows, kind="spectra", details="axis")), Order(PLAIN_KNN, FIVE, 3, 0, 0))
+    assert [(rows.kind, rows.details, len(rows.X)) for rows in seen] == [("spectra", "axis", 60)]
+
+
+@pytest.mark.parametrize(
+    ("preset", "right"),
+    [("chen", [150, 157]), ("wei", [18, 15, 12, 16, 11, 15, 12, 14, 14, 16, 14, 12])],
+)
+def test_presets_give_the_scores_of_the_first_release(preset, right):
+    """The columns are skewed, so any preparation would show. `right` counts each cell's right answers in one run."""
+    truth = np.arange(300) % 3
+    X = np.exp(1.5 * np.random.default_rng(0).normal(truth[:, None], size=(300, 4)))
+    experiment = design(LabeledTable("skewed", Measurements(X), truth), preset, {}, budgets=parse_budgets("4"))
+    scores = [
+        score_run(experiment.table, Order(cell.settings, cell.budget, experiment.folds, 0, 0))
+        for cell in experiment.cells
+    ]
+    assert [round(score.accuracy * score.n_scored) for score in scores] == right
+
+
 def test_a_class_whose_only_row_is_in_the_test_fold_counts_as_an_error():
     table = blobs((1, 20, 20))
-    table = replace(table, X=table.X + 1e4 * table.truth[:, None])
+    table = replace(table, rows=Measurements(table.X + 1e4 * table.truth[:, None]))
     assert 0 in draw_split(table.truth, FIVE, 2, 0, 0, 0).test
     assert score_run(table, Order(PLAIN_KNN, FIVE, 2, 0, 0)).accuracy == 20 / 21
 
@@ -187,7 +238,7 @@ def test_weis_preset_is_the_papers_and_leaves_auto_its_defaults():
     assert design(blobs(), "wei", {}).n_runs == 6 * 2 * 9 * 100  # methods, classifiers, shares, splits
     knn, svm, auto = design(blobs(), "wei", {"seed": 4}, methods=("st-dp", "auto")).cells[:3]
     assert (knn.settings.classifiers, knn.settings.knn_weighted, svm.settings.svm_c) == (("knn",), False, 1)
-    assert auto.settings == Settings(method="auto", seed=4)
+    assert auto.settings == Settings(method="auto", seed=4, prepare="none")
 
 
 @pytest.mark.parametrize(

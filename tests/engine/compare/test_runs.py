@@ -21,10 +21,11 @@ from fewlabel.engine.compare.presets import design
 from fewlabel.engine.compare.report.summary import summarize
 from fewlabel.engine.compare.scoring import score_run
 from fewlabel.engine.compare.workers import Failure, LocalPool, distribute
+from fewlabel.engine.dataset import Measurements
 from fewlabel.engine.model.memory import BASE_BYTES
 
 TRUTH = np.arange(90) % 3
-TABLE = LabeledTable("blobs", np.random.default_rng(0).normal(TRUTH[:, None], size=(90, 4)), TRUTH)
+TABLE = LabeledTable("blobs", Measurements(np.random.default_rng(0).normal(TRUTH[:, None], size=(90, 4))), TRUTH)
 
 
 def planned(table=TABLE, settings=(), **choices):
@@ -102,7 +103,8 @@ def test_a_killed_comparison_resumes_to_the_same_scores(finished, tmp_path):
         ({"settings": {"scale": "none"}}, 0),
         ({"folds": 3}, 0),
         ({"budgets": parse_budgets("10")}, 0),
-        ({"table": replace(TABLE, X=TABLE.X + np.eye(90, 4))}, 0),
+        ({"table": replace(TABLE, rows=Measurements(TABLE.X + np.eye(90, 4)))}, 0),
+        ({"table": replace(TABLE, units=np.arange(90) % 30)}, 0),
         ({"table": replace(TABLE, truth=TRUTH[::-1])}, 0),
     ],
 )
