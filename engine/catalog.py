@@ -38,12 +38,14 @@ class StepEntry(Entry):
     """`target` is a `prepare.step.Step`. `kinds` are the kinds of data for which it is considered and offered.
 
     Only labels can tell whether an `on_trial` step helps, so the rows without it are kept as an alternative. For
-    those, the later steps are fitted again with the same options.
+    those, the later steps are fitted again with the same options. A `risky` one is taken unasked only for a method that
+    weighs the alternatives, as the self-assessing ones do.
     """
 
     kinds: tuple[str, ...]
     arguments: tuple[Argument, ...] = ()
     on_trial: bool = False
+    risky: bool = False
 
 
 E = TypeVar("E", bound=Entry)
@@ -175,6 +177,37 @@ STEPS = _by_name(
         "Logarithm of skewed columns",
         "Concentrations and counts are compared by their ratios, so that a few large values do not decide.",
         "prepare.steps.log:Log",
+        kinds=("table",),
+    ),
+    StepEntry(
+        "typos",
+        "Ignore likely typos",
+        "A lone cell far outside its column, such as a number that lost its decimal point, counts as blank.",
+        "prepare.steps.typos:Typos",
+        kinds=("table",),
+        on_trial=True,
+    ),
+    StepEntry(
+        "categories",
+        "Count each category once",
+        "A category with many values would otherwise outweigh the measurements.",
+        "prepare.steps.categories:Categories",
+        kinds=("table",),
+    ),
+    StepEntry(
+        "noise",
+        "Set aside noise columns",
+        "A column that varies with no other column seldom says anything about the class.",
+        "prepare.steps.noise:Noise",
+        kinds=("table",),
+        on_trial=True,
+        risky=True,
+    ),
+    StepEntry(
+        "blanks",
+        "Estimate blank cells",
+        "From the row's other cells and from similar rows. Otherwise a blank counts as its column's median.",
+        "prepare.steps.blanks:Blanks",
         kinds=("table",),
     ),
 )

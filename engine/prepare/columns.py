@@ -35,8 +35,16 @@ def recorded(rows: Values, columns: Ints) -> dict[str, Any]:
 
 def spoken(options: Options, noun: str = "column") -> str:
     """'5 skewed columns (Na, K, Ca and 2 more)'."""
-    names, count = list(options["names"]), len(options["columns"])
-    if count > len(names):
-        names.append(f"{count - len(names):,} more")
-    listed = f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-    return f"{counted(count, noun)} ({listed})"
+    count = len(options["columns"])
+    return f"{counted(count, noun)} ({listed(options['names'], count)})"
+
+
+def listed(names: Sequence[str], count: int) -> str:
+    """'Na, K, Ca and 2 more', from the first few of `count` names."""
+    shown = [*names[:NAMES_SHOWN], *([f"{count - NAMES_SHOWN:,} more"] if count > NAMES_SHOWN else [])]
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]
+
+
+def floating(X: Floats) -> Floats:
+    """A copy that a step may change, no wider than it must be."""
+    return X.astype(np.result_type(X, np.float32))

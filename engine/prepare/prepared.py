@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..base.arrays import Floats
 from ..base.problems import Cancel
-from ..catalog import STEPS, StepEntry
+from ..catalog import METHODS, STEPS, StepEntry
 from ..dataset import Measurements
 from ..geometry import Geometry
 from ..settings import Plan, Settings
@@ -51,9 +51,12 @@ class Prepared:
     pipeline: Pipeline
     alternatives: Mapping[str, Pipeline]
     asked: tuple[str, str]
+    # Whether it was made for a method that weighs alternatives, or None if that changed nothing.
+    weighed: bool | None = None
 
     def suits(self, settings: Settings) -> bool:
-        return self.asked == (settings.prepare, settings.scale)
+        weighs = METHODS[settings.method].self_assessing
+        return self.asked == (settings.prepare, settings.scale) and self.weighed in (None, weighs)
 
     def apply(self, batch: Measurements) -> Geometry:
         """New rows, prepared with what was learned from these."""
@@ -74,16 +77,22 @@ def prepare(
     cancel, plan, scale = cancel or Cancel(), Plan.parse(settings.prepare), recipe.scale if recipe else settings.scale
     main = _Branch(Values.of(measurements), {})
     branches: dict[str, _Branch] = {}
-    taken = []
+    weighs = METHODS[settings.method].self_assessing
+    taken, weighed = [], weighs if recipe else None
     for step in recipe.steps if recipe else (_chosen(entry, plan, main.values) for entry in STEPS.values()):
         cancel.check()
-        if step is not None:
-            for branch in branches.values():
-                branch.take(step)
-            if step.on_trial:
-                branches[step.name] = _Branch(main.values, dict(main.steps))
-            main.take(step)
-            taken.append(step)
+        if step is None:
+            continue
+        if step.on_trial and step.entry.risky and not recipe:
+            weighed = weighs
+            if not weighs:
+                continue
+        for branch in branches.values():
+            branch.take(step)
+        if step.on_trial:
+            branches[step.name] = _Branch(main.values, dict(main.steps))
+        main.take(step)
+        taken.append(step)
 
     alternatives = {name: branch.pipeline(scale) for name, branch in branches.items()}
     others = {
@@ -92,8 +101,8 @@ def prepare(
     }
     pipeline = main.pipeline(scale)
     geometry = Geometry(pipeline.scaler.transform(main.values.X), measurements.positions, others)
-    asked = (settings.prepare, settings.scale)
-    return Prepared(measurements, Recipe(tuple(taken), scale), main.values, geometry, pipeline, alternatives, asked)
+    recipe, asked = Recipe(tuple(taken), scale), (settings.prepare, settings.scale)
+    return Prepared(measurements, recipe, main.values, geometry, pipeline, alternatives, asked, weighed)
 
 
 @dataclass
