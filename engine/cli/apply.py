@@ -27,13 +27,15 @@ def add_parser(commands: Any) -> None:
 def apply(options: argparse.Namespace) -> None:
     check_target(options.output, *options.files, options.project)
 
+    from ..prepare.summary import preparation_notices
     from ..project.apply import label_batch, model_of
     from ..project.storage import load_project
 
     project = load_project(options.project)
     check_export_format(project.dataset, options.output)
     batch = open_new_batch(project.dataset, options.files, import_options(options), Meter())
-    labeled = label_batch(project, model_of(project, None, Cancel()), batch)
-    say_notices(labeled.dataset.notices)
+    model = model_of(project, None, Cancel())
+    labeled = label_batch(project, model, batch)
+    say_notices([*labeled.dataset.notices, *preparation_notices(model.prepared, batch)])
     say(batch_verdict(labeled.status()))
     write_output(labeled, options)

@@ -44,11 +44,13 @@ def label(options: argparse.Namespace) -> None:
         raise Refusal("No label column was found. Name it with --label-column, and give some rows a label.")
 
     from ..prepare.prepared import prepare
+    from ..prepare.summary import preparation_notices
     from ..project.storage import save_project
     from ..runs.run import run
 
     project = Project(dataset, settings, trial)
     prepared, request = prepare(dataset.measurements, settings), project.request(project.labeling())
+    say_notices(preparation_notices(prepared, dataset))
     result = run(prepared, request, dataset.truth, report=_say_progress)
     project = replace(project, history=(result,), shown=result.number)
     say(f"{verdict(result, project.status())} {measured_on(result)}.")

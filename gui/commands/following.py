@@ -170,7 +170,8 @@ class LivePreparation(QObject):
 
     def _follow(self) -> None:
         session, settings = self._session, self._session.settings
-        if not session.is_open or self._asked == (asked := (session.dataset, settings.prepare, settings.scale)):
+        asked = session.is_open and (session.dataset, settings.prepare, settings.scale, settings.method)
+        if not asked or asked == self._asked:
             return
         self._asked, dataset = asked, session.dataset
         if self._job and self._job.running:
