@@ -24,6 +24,7 @@ ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean",
 }
+LEARN_FROM = ("pictures", "columns", "both")
 NO_HEADER = 0
 NO_LABEL_COLUMN = ""
 
@@ -40,6 +41,7 @@ class Role(StrEnum):
     POSITION = "position"
     SPECIMEN = "specimen"
     GROUP = "group"
+    PICTURE = "picture"
     TRUE_CLASS = "true-class"
     IGNORED = "ignored"
 
@@ -49,7 +51,8 @@ class ImportOptions:
     """None means "guess". `header_row` counts from 1; `roles` is keyed by column name, or by index from 0.
 
     `unlabeled` marks unlabeled rows besides blanks, "?" and "unlabeled"; the empty text adds no marker.
-    `kind` says what the data is, and `labels_file` holds labels that are kept apart from it.
+    `kind` says what the data is, and `labels_file` holds labels that are kept apart from it. `learn_from` is one of
+    LEARN_FROM, for a table with a column of pictures.
     """
 
     sheet: str | None = None
@@ -63,10 +66,11 @@ class ImportOptions:
     roles: Mapping[int | str, Role] = field(default_factory=dict)
     kind: str | None = None
     labels_file: str | None = None
+    learn_from: str | None = None
 
     def with_label(self, index: int | None) -> "ImportOptions":
         """Take the labels from that column, or from none. The marker is guessed anew."""
         roles = {column: role for column, role in self.roles.items() if role != Role.LABEL}
         if index is None:
             return replace(self, roles=roles, label_column=NO_LABEL_COLUMN, unlabeled=None)
-        return replace(self, roles={**roles, index: Role.LABEL}, label_column=None, unlabeled=None)
+        return replace(self, roles={**roles, index: Role.LABEL}, label_column=None, unlabeled=None, labels_file=None)

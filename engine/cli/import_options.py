@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 
-from ..import_options import DECIMAL_MARKS, SEPARATORS, ImportOptions, Role
+from ..import_options import DECIMAL_MARKS, LEARN_FROM, SEPARATORS, ImportOptions, Role
 from ..sources.registry import SOURCES
 
 
@@ -18,8 +18,9 @@ def add_import_options(parser: ArgumentParser) -> None:
         default=[],
         help=f"a column's role: {', '.join(Role)}; repeat it for more columns",
     )
-    group.add_argument("--labels", metavar="FILE", help="labels kept apart from the data")
+    group.add_argument("--labels", metavar="FILE", help="labels kept apart from the data: IDs and classes, or a line for each row")
     group.add_argument("--kind", choices=SOURCES, help="what the data is")
+    group.add_argument("--learn-from", choices=LEARN_FROM, help="for a table with a column of pictures")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet, or the .mat file's matrix")
     group.add_argument(
         "--header-row", metavar="N", type=int, help="the row of column names, from 1; 0 if there is none"
@@ -42,6 +43,7 @@ def import_options(namespace: Namespace) -> ImportOptions:
         label_column=namespace.label_column,
         kind=namespace.kind,
         labels_file=namespace.labels,
+        learn_from=namespace.learn_from,
         roles=dict(namespace.role),
     )
 

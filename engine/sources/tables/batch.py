@@ -17,13 +17,16 @@ from .dataset import Feature, TableDataset
 from .formats.libsvm import ABSENT
 from .infer import assemble, features, roles
 from .infer.profile import Profile, profiles_of
-from .opening import GUESS, open_table, stages
+from .infer.grouping import grouping_notices, grouping_of, guess_grouping
+from .infer.labels.file import match_labels
+from .infer.reasons import Reason
+from .opening import GUESS, label_file, stages
+from .reading import open_table
 from .table import Table
 from .text import names
 from .text.cells import texts
 from .text.names import listed, quoted
 
-NOT_LEARNED = "not learned from"
 # Shifts are judged on this many rows of each table.
 SHIFT_SAMPLE = 5_000
 FEW_ROWS = 20
@@ -48,13 +51,22 @@ def open_batch(
 
     label = next((index for index, column in enumerate(columns) if column.role == Role.LABEL), None)
     marker = options.unlabeled if options.unlabeled is not None else training.options.unlabeled or None
-    labels = assemble.labels_of(table, profiles, label, marker, training.classes)
+    if file := label_file(options):
+        keys = assemble.naming_columns(columns, profiles)
+        labels = match_labels(file, table, keys, table.n_rows, marker, training.classes)
+    else:
+        labels = assemble.labels_of(table, profiles, label, marker, training.classes)
+    # The project's own columns keep their roles, but for an ID, which may repeat here though it did not there.
+    settled = {place for index, place in places.items() if training.columns[index].reason != Reason.AN_ID}
+    columns = guess_grouping(profiles, columns, labels.codes, {*settled, *assemble.chosen_roles(table, options)})
+    grouping = grouping_of(profiles, columns)
     truth = assemble.truth_of(profiles, columns, labels)
     notices = (
         *table.origin.notices,
         *labels.notices,
         *_new_class_notices(labels.classes[len(training.classes) :]),
-        *roles.left_out_notices([column for column in columns if column.reason == NOT_LEARNED]),
+        *grouping_notices(columns, grouping),
+        *roles.left_out_notices([column for column in columns if column.reason == Reason.NOT_LEARNED]),
         *features.cell_notices(used, profiles),
         *features.empty_row_notices(used, X),
         *_category_notices(training, used, profiles),
@@ -67,6 +79,8 @@ def open_batch(
         features=used,
         X=X,
         given=labels.codes,
+        accepted=labels.accepted,
+        grouping=grouping,
         classes=(truth or labels).classes,
         truth=truth.codes if truth else None,
         positions=features.build_positions(assemble.with_role(Role.POSITION, profiles, columns)),
@@ -91,7 +105,8 @@ def _places(training: Table, batch: Table) -> dict[int, int]:
 
 def _missing(training: TableDataset, table: Table) -> list[str]:
     places = _places(training.table, table)
-    return [feature.name for feature in training.features if feature.column not in places]
+    needed = [*(feature.column for feature in training.features), *training.with_role(Role.PICTURE)]
+    return [training.table.names[column] for column in needed if column not in places]
 
 
 def _fitting_table(training: TableDataset, path: Path, options: ImportOptions, meter: Meter) -> Table:
@@ -168,7 +183,7 @@ def _columns(
             columns.append(replace(before, name=profile.name))
         else:
             guessed = roles.guess_role(profile)
-            columns.append(guessed if guessed.reason else Column(profile.name, Role.IGNORED, NOT_LEARNED))
+            columns.append(guessed if guessed.reason else Column(profile.name, Role.IGNORED, Reason.NOT_LEARNED))
     return columns
 
 

@@ -18,16 +18,19 @@ from ...import_options import ImportOptions, Role
 from .dataset import Feature, TableDataset
 from .infer.assemble import with_role
 from .infer.features import build_matrix, build_positions
+from .infer.grouping import grouping_of
 from .infer.profile import profiles_of
+from .infer.reasons import code_of, reason_of
 from .limits import check_shape
-from .table import FORMATS_KEPT_WHOLE, Origin, Table
+from .table import FORMATS_KEPT_WHOLE, Origin, OtherRows, Table
+from .text.cells import texts
 
 DECISIONS, CELLS, ROWS, SOURCE = "dataset.json", "cells.parquet", "rows.parquet", "source.bin"
 _NOT_JSON = ("content", "sheet_rows")
 
 
 def dataset_to_files(dataset: TableDataset) -> dict[str, bytes]:
-    table, origin = dataset.table, dataset.table.origin
+    table, origin, other = dataset.table, dataset.table.origin, dataset.table.other_rows
     facts = {field.name: getattr(origin, field.name) for field in fields(origin) if field.name not in _NOT_JSON}
     decisions = {
         "name": table.name,
@@ -35,12 +38,13 @@ def dataset_to_files(dataset: TableDataset) -> dict[str, bytes]:
         "headers": table.headers,
         "origin": facts | {"declared": list(origin.declared.items()), "notices": list(map(asdict, origin.notices))},
         "options": asdict(dataset.options) | {"roles": list(dataset.options.roles.items())},
-        "columns": list(map(asdict, dataset.columns)),
+        "columns": [asdict(column) | {"reason": code_of(column.reason)} for column in dataset.columns],
         "features": list(map(asdict, dataset.features)),
         "classes": dataset.classes,
         "notices": list(map(asdict, dataset.notices)),
+        "other_rows": other and {"before": other.before.tolist(), "cells": [one.to_pylist() for one in other.columns]},
     }
-    rows = {"given": dataset.given, "truth": dataset.truth, "sheet_row": origin.sheet_rows}
+    rows = {"given": dataset.given, "truth": dataset.truth, "accepted": dataset.accepted, "sheet_row": origin.sheet_rows}
     files = {
         DECISIONS: json.dumps(decisions).encode(),
         # One long column, since Parquet is slow with thousands of short ones.
@@ -74,12 +78,12 @@ def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> TableD
     rows = {name: stored[name].cast(pa.int64()).to_numpy().astype(np.intp) for name in stored.column_names}
     table = _table(decisions, files, rows)
     classes = _texts(decisions["classes"])
-    columns = tuple(Column(str(one["name"]), Role(one["role"]), str(one["reason"])) for one in decisions["columns"])
+    columns = tuple(Column(str(one["name"]), Role(one["role"]), reason_of(str(one["reason"]))) for one in decisions["columns"])
     features = tuple(
         Feature(int(one["column"]), str(one["name"]), _texts(one["levels"]), float(one["floor"]))
         for one in decisions["features"]
     )
-    if not features or len(columns) != len(table.headers):
+    if len(columns) != len(table.headers) or not (features or Role.PICTURE in (one.role for one in columns)):
         raise ValueError("the columns do not fit the table")
     for codes in (rows["given"], rows.get("truth", rows["given"])):
         if codes.min() < UNLABELED or codes.max() >= len(classes):
@@ -95,6 +99,8 @@ def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> TableD
         given=rows["given"],
         classes=classes,
         truth=rows.get("truth"),
+        accepted=rows["accepted"].astype(bool) if "accepted" in rows else None,
+        grouping=grouping_of(profiles, columns),
         positions=build_positions(with_role(Role.POSITION, profiles, columns)),
         notices=_notices(decisions["notices"]),
         doubtful=False,
@@ -112,13 +118,22 @@ def _table(decisions: Mapping[str, Any], files: Mapping[str, bytes], rows: Mappi
         **facts
         | {
             "sheets": _texts(facts["sheets"]),
+            "parts": _texts(facts.get("parts", [])),
             "declared": {int(column): Role(role) for column, role in facts["declared"]},
             "notices": _notices(facts["notices"]),
             "content": files[SOURCE] if facts["format"] in FORMATS_KEPT_WHOLE else files.get(SOURCE),
             "sheet_rows": rows.get("sheet_row"),
         }
     )
-    return Table(str(decisions["name"]), decisions["path"] and Path(decisions["path"]), headers, columns, origin)
+    other = decisions.get("other_rows") and _other_rows(decisions["other_rows"], height, len(headers))
+    return Table(str(decisions["name"]), decisions["path"] and Path(decisions["path"]), headers, columns, origin, other)
+
+
+def _other_rows(stored: Mapping[str, Any], height: int, width: int) -> OtherRows:
+    before, columns = np.array(stored["before"], dtype=np.intp), tuple(texts(_texts(one)) for one in stored["cells"])
+    if [len(one) for one in columns] != [len(before)] * width or (np.diff([0, *before, height]) < 0).any():
+        raise ValueError("the other rows do not fit the table")
+    return OtherRows(before, columns)
 
 
 def _texts(values: Any) -> tuple[str, ...]:

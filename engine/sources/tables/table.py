@@ -42,10 +42,24 @@ class Origin:
     # Where the table lies in its sheet, counted from 0.
     sheet_rows: Ints | None = None
     first_column: int = 0
+    # The paths of the files that were stacked into this table.
+    parts: tuple[str, ...] = ()
 
     def as_options(self, options: ImportOptions) -> ImportOptions:
         """The options with these values in place of their guesses."""
         return replace(options, **{name: getattr(self, name) for name in (*LAYOUT, "decimal")})
+
+
+@dataclass(frozen=True, eq=False)
+class OtherRows:
+    """Rows below the header that are no sample, such as units, totals and section headings, in their order.
+
+    `before` is the sample that each stands before, and the number of samples for those below the last. `columns` has
+    their cells, one array for each column of the table.
+    """
+
+    before: Ints
+    columns: tuple[Cells, ...] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +69,7 @@ class Table:
     headers: tuple[str, ...]
     columns: tuple[Cells, ...] = field(repr=False)
     origin: Origin
+    other_rows: OtherRows | None = None
 
     @property
     def n_rows(self) -> int:

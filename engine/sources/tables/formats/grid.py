@@ -62,11 +62,15 @@ class RawFile:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Columns of cells. `headers` is None where the header, if there is one, lies among the cells."""
+    """Columns of cells. `headers` is None where the header, if there is one, lies among the cells.
+
+    `no_samples` are the rows, from 0, that the file itself marks as totals.
+    """
 
     columns: list[Cells]
     origin: Origin
     headers: tuple[str, ...] | None = None
+    no_samples: tuple[int, ...] = ()
 
 
 def lines_of(text: str, start: int = 0) -> Iterator[str]:

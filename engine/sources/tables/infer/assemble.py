@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -15,40 +16,60 @@ from ..table import Table, UnusableTable
 from ..text import names
 from ..text.names import listed, quoted
 from . import features, roles
-from .labels import Labels, guess_label_column, read_labels
+from .grouping import grouping_notices, grouping_of, guess_grouping
+from .labels import earlier
+from .labels.column import Labels, guess_label_column, read_labels, repeats_labels
+from .labels.file import LabelFile, match_labels
 from .leaks import leak_notices
+from .pictures import holds_pictures
 from .profile import Profile, profiles_of
+from .reasons import Reason
 
 # The notices that call for a look at the import dialog.
 DOUBTS = frozenset({"label-unsure", "label-measurement", "sheet-unsure", "decimal-unsure", "transposed"})
 
 
-def prepare(table: Table, options: ImportOptions, meter: Meter) -> TableDataset:
+def prepare(
+    table: Table, options: ImportOptions, meter: Meter, apart: LabelFile | Labels | None = None
+) -> TableDataset:
+    """Labels from `apart` take the place of a label column."""
     try:
-        return _prepare(table, options, meter)
+        return _prepare(table, options, meter, apart)
     except Refusal as refusal:
         # A wrong guess about the file may be the real cause.
         guesses = [notice.text for notice in table.origin.notices]
         raise UnusableTable(" ".join([str(refusal), *guesses]), table) from None
 
 
-def _prepare(table: Table, options: ImportOptions, meter: Meter) -> TableDataset:
+def _prepare(table: Table, options: ImportOptions, meter: Meter, apart: LabelFile | Labels | None) -> TableDataset:
     profiles = profiles_of(table)
     for profile in meter.part(0, 0.6).over(profiles):
         profile.is_numeric  # noqa: B018 - reads the column now, between two checks
     chosen = chosen_roles(table, options)
     label, notices = _label_column(table, profiles, options, chosen)
-    labels = labels_of(table, profiles, label, options.unlabeled)
-    columns = []
-    for index, profile in enumerate(meter.part(0.6, 0.9).over(profiles)):
-        role = Role.LABEL if index == label else chosen.get(index)
-        if role is None and Role.TRUE_CLASS not in chosen.values() and _holds_truth(profile, labels):
-            role = chosen[index] = Role.TRUE_CLASS
+    if apart is not None:
+        chosen = {index: role for index, role in chosen.items() if role != Role.LABEL}
+        label, notices = None, []
+    columns = [
+        _column(table, index, profile, Role.LABEL if index == label else chosen.get(index))
+        for index, profile in enumerate(meter.part(0.6, 0.9).over(profiles))
+    ]
+    if isinstance(apart, LabelFile):
+        apart = match_labels(apart, table, naming_columns(columns, profiles), table.n_rows, options.unlabeled or None)
+    labels = apart or labels_of(table, profiles, label, options.unlabeled)
+    for index, profile in enumerate(profiles):
+        if index == label or index in chosen:
+            continue
+        if Role.TRUE_CLASS not in chosen.values() and _holds_truth(profile, labels):
+            chosen[index], columns[index] = Role.TRUE_CLASS, Column(profile.name, Role.TRUE_CLASS)
             text = (
                 f"Took {quoted(profile.name)} as the true classes: they score the result, and are never learned from."
             )
             notices.append(Notice("true-class", text))
-        columns.append(_column(profile, role, table.origin.declared.get(index)))
+        elif columns[index].role in (Role.NUMBER, Role.CATEGORY) and repeats_labels(profile, labels):
+            columns[index] = Column(profile.name, Role.IGNORED, Reason.OTHER_LABELS)
+    columns = guess_grouping(profiles, columns, labels.codes, chosen)
+    grouping = grouping_of(profiles, columns)
 
     used = _features(columns, profiles)
     X = features.build_matrix(used, profiles, meter.part(0.9, 1))
@@ -57,6 +78,7 @@ def _prepare(table: Table, options: ImportOptions, meter: Meter) -> TableDataset
         *table.origin.notices,
         *notices,
         *labels.notices,
+        *grouping_notices(columns, grouping),
         *roles.left_out_notices(columns),
         *features.category_notices(used),
         *features.cell_notices(used, profiles),
@@ -70,6 +92,8 @@ def _prepare(table: Table, options: ImportOptions, meter: Meter) -> TableDataset
         features=used,
         X=X,
         given=labels.codes,
+        accepted=labels.accepted,
+        grouping=grouping,
         classes=(truth or labels).classes,
         truth=truth.codes if truth else None,
         positions=features.build_positions(with_role(Role.POSITION, profiles, columns)),
@@ -102,8 +126,23 @@ def labels_of(
     table: Table, profiles: Sequence[Profile], column: int | None, marker: str | None, known: Sequence[str] = ()
 ) -> Labels:
     if column is None:
-        return Labels(np.full(table.n_rows, UNLABELED), tuple(known))
-    return read_labels(profiles[column], marker, known=known, svmlight=table.origin.format == "libsvm")
+        typed = Labels(np.full(table.n_rows, UNLABELED), tuple(known))
+    else:
+        typed = read_labels(profiles[column], marker, known=known, svmlight=table.origin.format == "libsvm")
+    return earlier.with_own_labels(typed, profiles, known)
+
+
+def naming_columns(columns: Sequence[Column], profiles: Sequence[Profile] = ()) -> list[int]:
+    """The columns by which a file of labels may name rows, the likeliest first."""
+    order = (Role.ID, Role.PICTURE, Role.SPECIMEN, Role.GROUP, Role.CATEGORY, Role.IGNORED)
+    found = [index for role in order for index, column in enumerate(columns) if column.role == role]
+    found += [
+        index
+        for index, (column, profile) in enumerate(zip(columns, profiles, strict=False))
+        if column.role == Role.NUMBER and (names.says_individual(profile.name) or names.says_place(profile.name))
+    ]
+    unfit = (Reason.EXPORTED, Reason.OTHER_LABELS, Reason.EMPTY, Reason.CONSTANT)
+    return [i for i in found if columns[i].reason not in unfit and names.class_likeness(columns[i].name) < 2]
 
 
 def truth_of(profiles: Sequence[Profile], columns: Sequence[Column], labels: Labels) -> Labels | None:
@@ -116,7 +155,8 @@ def resolved(options: ImportOptions, table: Table, label: int | None, marker: st
     name = NO_LABEL_COLUMN if label is None else table.names[label]
     if label is not None and table.names.count(name) > 1:
         options = options.with_label(label)
-    return replace(table.origin.as_options(options), unlabeled=marker, label_column=name)
+    file = options.labels_file and str(Path(options.labels_file).absolute())
+    return replace(table.origin.as_options(options), unlabeled=marker, label_column=name, labels_file=file)
 
 
 def _label_column(
@@ -132,6 +172,8 @@ def _label_column(
     unsure = False
     if label is None:
         label, unsure = guess_label_column(profiles, {*chosen, *(i for i in declared if declared[i] == Role.NUMBER)})
+    if earlier.is_export(profiles) and (label is None or (unsure and not earlier.shares_a_class(profiles[label], profiles))):
+        return None, []
     if label is None:
         return None, [Notice("no-label-column", "Found no column that looks like labels.")]
     text = f"Took the labels from {quoted(table.names[label])}."
@@ -149,16 +191,22 @@ def _holds_truth(profile: Profile, labels: Labels) -> bool:
     )
 
 
-def _column(profile: Profile, role: Role | None, declared: Role | None) -> Column:
+def guess_column(table: Table, index: int, profile: Profile) -> Column:
+    if holds_pictures(profile, table.path and table.path.parent):
+        return Column(profile.name, Role.PICTURE)
+    return roles.guess_role(profile, table.origin.declared.get(index))
+
+
+def _column(table: Table, index: int, profile: Profile, role: Role | None) -> Column:
     if role is None:
-        return roles.guess_role(profile, declared)
+        return guess_column(table, index, profile)
     if role in (Role.NUMBER, Role.CATEGORY, Role.POSITION) and names.is_exported(profile.name):
-        return Column(profile.name, Role.IGNORED, roles.EXPORTED)
+        return Column(profile.name, Role.IGNORED, Reason.EXPORTED)
     if role == Role.NUMBER and not len(profile.known):
-        return Column(profile.name, Role.IGNORED, "holds no numbers")
+        return Column(profile.name, Role.IGNORED, Reason.NO_NUMBERS)
     if role == Role.CATEGORY and not len(profile.counts):
-        return Column(profile.name, Role.IGNORED, roles.EMPTY)
-    return Column(profile.name, role, roles.CHOSEN if role in (Role.ID, Role.IGNORED) else "")
+        return Column(profile.name, Role.IGNORED, Reason.EMPTY)
+    return Column(profile.name, role, Reason.CHOSEN if role in (Role.ID, Role.IGNORED) else "")
 
 
 def _features(columns: Sequence[Column], profiles: Sequence[Profile]) -> tuple[Feature, ...]:
@@ -166,7 +214,7 @@ def _features(columns: Sequence[Column], profiles: Sequence[Profile]) -> tuple[F
     found = tuple(
         makers[column.role](index, profiles[index]) for index, column in enumerate(columns) if column.role in makers
     )
-    if found:
+    if found or any(column.role == Role.PICTURE for column in columns):
         return found
     told = "; ".join(f"{quoted(column.name)}: {column.reason or column.role}" for column in columns[:8])
     cure = (

@@ -125,7 +125,7 @@ def empty_row_notices(features: Sequence[Feature], X: Floats) -> list[Notice]:
     rows = np.arange(len(X))
     for index, is_level in enumerate(bool(feature.levels) for feature in features for _ in feature.names):
         rows = rows[X[rows, index] == 0 if is_level else np.isnan(X[rows, index])]
-    if not len(rows):
+    if not len(rows) or not features:
         return []
     text = (
         f"No measurement at all in {counted(len(rows), 'row')} (the first is row {rows[0] + 1}). "

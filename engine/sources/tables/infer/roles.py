@@ -7,21 +7,17 @@ import numpy as np
 
 from ....base.arrays import Floats
 from ....base.problems import Notice
-from ....dataset import CONSTANT, Column
+from ....dataset import Column
 from ....import_options import Role
 from ....prepare.scaling import ROUNDING
 from ..text import names
 from ..text.numbers import is_missing
 from .profile import FEW_VALUES, Profile
+from .reasons import Reason
 
 MAX_LEVELS = 50
 # Any three whole numbers may count up by chance.
 SHORTEST_COUNTER = 6
-
-EMPTY, MOSTLY_EMPTY = "empty", "mostly empty"
-AN_ID, COUNTER, DATE, FREE_TEXT = "an ID", "a row counter", "a date or time", "free text"
-TOO_VARIED, EXPORTED, CHOSEN = "too many different values", "from an earlier export", "your choice"
-NOT_AN_INPUT, OTHER_LABELS = "not among the file's inputs", "another column of labels"
 
 _MONTH = (
     r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])(?:r?uary?|ch|z|il|[eiy]|ust|t|t?ember|ober)?\.?"
@@ -41,12 +37,13 @@ _MEASURED = r"\d[.,]\d{1,3}[eE]\+?0?\d"
 
 
 def guess_role(profile: Profile, declared: Role | None = None) -> Column:
+    reason: str
     if names.is_exported(profile.name):
-        reason = EXPORTED
+        reason = Reason.EXPORTED
     elif declared == Role.IGNORED:
-        reason = NOT_AN_INPUT
+        reason = Reason.NOT_AN_INPUT
     elif names.class_likeness(profile.name) > 1 and 0 < profile.counts.sum() < 0.8 * len(profile.cells):
-        reason = OTHER_LABELS
+        reason = Reason.OTHER_LABELS
     elif profile.is_numeric:
         reason = _flat(profile) if declared == Role.NUMBER else _not_a_measurement(profile)
         is_code = declared == Role.CATEGORY or names.says_id(profile.name)
@@ -56,7 +53,7 @@ def guess_role(profile: Profile, declared: Role | None = None) -> Column:
         reason = _not_a_category(profile)
     if not reason:
         return Column(profile.name, Role.CATEGORY)
-    return Column(profile.name, Role.ID if reason in (AN_ID, COUNTER) else Role.IGNORED, reason)
+    return Column(profile.name, Role.ID if reason in (Reason.AN_ID, Reason.COUNTER) else Role.IGNORED, reason)
 
 
 def is_date(profile: Profile) -> bool:
@@ -66,8 +63,8 @@ def is_date(profile: Profile) -> bool:
 def _flat(profile: Profile) -> str:
     known = profile.known
     if np.ptp(known) <= ROUNDING * np.abs(known).max() or _is_noise_around_zero(known):
-        return CONSTANT if len(known) > len(profile.cells) / 2 else MOSTLY_EMPTY
-    return MOSTLY_EMPTY if len(known) < 0.05 * len(profile.cells) else ""
+        return Reason.CONSTANT if len(known) > len(profile.cells) / 2 else Reason.MOSTLY_EMPTY
+    return Reason.MOSTLY_EMPTY if len(known) < 0.05 * len(profile.cells) else ""
 
 
 def _is_noise_around_zero(values: Floats) -> bool:
@@ -82,23 +79,23 @@ def _not_a_measurement(profile: Profile) -> str:
     known = profile.known
     # Long codes that differ in their last digits are equal as floats, so they are told by their text.
     if known.min() >= 1e11 and _is_long_code(profile):
-        return AN_ID
+        return Reason.AN_ID
     if reason := _flat(profile):
         return reason
     # Spreadsheets count days from 1900, so that a date without its format is a number past 20,000.
     if known.min() > 20_000 and (names.says_date(profile.name) or profile.share_matching(_COMPACT_DATE) == 1):
-        return DATE
+        return Reason.DATE
     if not profile.is_whole:
         return ""
     if _UNIX_TIME[0] < known.min() <= known.max() < _UNIX_TIME[1] and (np.diff(known) >= 0).all():
-        return DATE
+        return Reason.DATE
     if _counts_rows(known):
-        return COUNTER
+        return Reason.COUNTER
     if names.says_id(profile.name) and profile.share_matching(_MEASURED) < 0.5:
-        return "" if _has_few_levels(profile) else AN_ID
+        return "" if _has_few_levels(profile) else Reason.AN_ID
     if known.min() < 0 or len(np.unique(known)) <= max(FEW_VALUES, 0.9 * len(known)):
         return ""
-    return AN_ID if profile.share_matching(_PADDED_CODE) > 0.05 or profile.share_matching(_TUBE_CODE) == 1 else ""
+    return Reason.AN_ID if profile.share_matching(_PADDED_CODE) > 0.05 or profile.share_matching(_TUBE_CODE) == 1 else ""
 
 
 def _is_long_code(profile: Profile) -> bool:
@@ -137,28 +134,28 @@ def _not_a_category(profile: Profile) -> str:
     counts, rows = profile.counts, len(profile.cells)
     distinct, filled = len(counts), int(counts.sum())
     if distinct <= FEW_VALUES and is_missing(profile.tally.values).all():
-        return EMPTY
+        return Reason.EMPTY
     if names.says_notes(profile.name):
-        return FREE_TEXT
+        return Reason.FREE_TEXT
     if is_date(profile):
-        return DATE
+        return Reason.DATE
     if distinct == 1 and filled > 0.9 * rows:
-        return CONSTANT
+        return Reason.CONSTANT
     repeats = distinct <= max(filled / 2, min(3, filled - 1))
     wordy = profile.share_matching(r"(?s:\S+\s+\S+\s+\S.*|.{40,})") > 0.3
     if wordy and (not repeats or distinct > MAX_LEVELS or filled < rows / 2):
-        return FREE_TEXT
+        return Reason.FREE_TEXT
     if filled < rows / 5 or (not repeats and filled < rows / 2):
-        return MOSTLY_EMPTY
+        return Reason.MOSTLY_EMPTY
     if not repeats or (names.says_id(profile.name) and not _has_few_levels(profile)):
-        return AN_ID
+        return Reason.AN_ID
     covered = np.sort(counts)[-MAX_LEVELS:].sum() / filled
-    return "" if covered >= 0.8 else TOO_VARIED
+    return "" if covered >= 0.8 else Reason.TOO_VARIED
 
 
 def left_out_notices(columns: Sequence[Column]) -> list[Notice]:
     by_reason = defaultdict(list)
     for column in columns:
-        if column.reason and column.reason != CHOSEN:
+        if column.reason and column.reason != Reason.CHOSEN:
             by_reason[column.reason].append(column.name)
     return [Notice("left-out", f"Left out {names.listed(found)}: {reason}.") for reason, found in by_reason.items()]

@@ -20,6 +20,21 @@ _KIND = (
 _THING = "sample|specimen|patient|subject|participant|tube|vial|animal|mouse|record|row|case|run|lab|item|probe|obs"
 _NUMBER = "no|nr|num|number|code|name|#"
 
+_INDIVIDUAL = (
+    "sample|specimen|patient|subject|participant|person|individual|donor|volunteer|speaker|animal|mouse|mice|rat|fish|"
+    "fly|worm|bird|pig|cow|dog|plant|tree|leaf|seed|fruit|tablet|biopsy|isolate|embryo|tube|vial|track|"
+    "proband|maus|tier|souris|échantillon|muestra|样本|样品"
+)
+_PLACE = (
+    "well|plate|image|img|picture|photo|field|fov|slide|file|filename|recording|session|batch|run|experiment|"
+    "cage|litter|dish|tank|plot|video|movie|scan|roi|acquisition"
+)
+_CONDITION = (
+    "treatment|treated|sex|gender|genotype|strain|dose|drug|compound|condition|diet|age|time|timepoint|day|week|"
+    "type|stage|replicate|rep|repeat|dilution|concentration"
+)
+FILE_NAME = r"(?i:.+\.(?:tiff?|png|jpe?g|bmp|czi|nd2|lif|lsm|oib|ims|svs|fcs|wav|avi|mp4|csv|txt|xlsx?)(?::.*)?)"
+
 _CLASS_NAME = re.compile(_CLASS)
 _CLASS_WORD = re.compile(rf"\b({_CLASS})\b")
 _KIND_NAME = re.compile(rf"(.* )?({_KIND})")
@@ -27,6 +42,11 @@ _ID = re.compile(
     r"(.* )?(id|uid|uuid|barcode|accession|identifier|serial)( .*)?|index( level 0)?|idx|key|unnamed 0|.*(编号|序号)|"
     rf"({_THING}) ?({_NUMBER}|id|index)?|{_NUMBER}"
 )
+_INDIVIDUAL_NAME, _PLACE_NAME = (
+    re.compile(rf"((metadata|source|orig) )?({nouns}) ?({_NUMBER}|id|index|label)?|(.* )({nouns}) (id|{_NUMBER})")
+    for nouns in (_INDIVIDUAL, _PLACE)
+)
+_CONDITION_WORD = re.compile(rf"\b({_CONDITION})\b")
 _NOTES = re.compile(
     r"\b(notes?|comments?|remarks?|observations?|description|memo|bemerkung(en)?|kommentar|notiz(en)?|commentaires?|notas?)\b|备注"
 )
@@ -59,6 +79,20 @@ def says_id(name: str) -> bool:
     return name != "NO" and bool(_ID.fullmatch(_words(name)))
 
 
+def says_individual(name: str) -> bool:
+    """Such as "Mouse" or "Sample ID": one thing, which may be measured more than once."""
+    return bool(_INDIVIDUAL_NAME.fullmatch(_words(name)))
+
+
+def says_place(name: str) -> bool:
+    """Such as "Well" or "ImageNumber": where rows of any class come together."""
+    return bool(_PLACE_NAME.fullmatch(_words(name)))
+
+
+def says_condition(name: str) -> bool:
+    return bool(_CONDITION_WORD.search(_words(name)))
+
+
 def says_notes(name: str) -> bool:
     return bool(_NOTES.search(_words(name)))
 
@@ -72,7 +106,7 @@ def says_truth(name: str) -> bool:
 
 
 def is_exported(name: str) -> bool:
-    return key(name) in EXPORT_COLUMNS
+    return key(name) in (*EXPORT_COLUMNS, "fewlabel_rows") or key(name).startswith("fewlabel_p_")
 
 
 def shown(header: str, index: int) -> str:

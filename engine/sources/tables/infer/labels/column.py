@@ -6,18 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....base.arrays import UNLABELED, Ints
-from ....base.limits import MAX_CLASSES
-from ....base.problems import Notice, Refusal, counted
-from ..text import names, spelling
-from ..text.cells import matches
-from ..text.names import listed, quoted
-from .profile import FEW_VALUES, Profile
-from .roles import is_date
+from .....base.arrays import UNLABELED, Ints, Mask
+from .....base.limits import MAX_CLASSES
+from .....base.problems import Notice, Refusal, counted
+from ...text import names, spelling
+from ...text.cells import matches
+from ...text.names import listed, quoted
+from ..profile import FEW_VALUES, Profile
+from ..roles import is_date
 
 _NO_LABEL = r"(?i:\?*|unlabell?ed|<null>|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!))"
 # Each of these may be a class, or may stand for no label. "None" is never guessed to: it is too common a finding.
 _MARKER = r"(?i:n/?a|n\.a\.|nan|null|unknown|-|-1(?:[.,]0+)?)"
+_ANSWERS = {"yes", "no", "y", "n", "true", "false", "t", "f", "0", "1", "+", "-", "positive", "negative", "pos", "neg"}
+# A column that gives this share of the labeled rows their own class is the labels again, such as a program's guesses.
+TWIN_AGREEMENT = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Labels:
     classes: tuple[str, ...]
     marker: str = ""
     notices: tuple[Notice, ...] = ()
+    accepted: Mask | None = None
 
 
 def guess_label_column(profiles: Sequence[Profile], taken: Collection[int]) -> tuple[int | None, bool]:
@@ -76,6 +80,23 @@ def _is_sparse(profile: Profile) -> bool:
     """Whether many rows have no label, while some do."""
     unlabeled = profile.tally.counts[matches(profile.tally.values, f"{_NO_LABEL}|{_MARKER}")].sum()
     return bool(0.3 * len(profile.cells) <= unlabeled < len(profile.cells))
+
+
+def repeats_labels(profile: Profile, labels: Labels) -> bool:
+    """Whether another column holds the same classes in the same rows, or is named as labels are."""
+    if names.class_likeness(profile.name) == 3:
+        return len(profile.counts) <= MAX_CLASSES and (profile.is_whole or not profile.is_numeric)
+    if (profile.is_numeric and not names.class_likeness(profile.name)) or len(labels.classes) < 2:
+        return False
+    if len(profile.counts) > 2 * len(labels.classes) + FEW_VALUES:
+        return False
+    rows = labels.codes != UNLABELED
+    code_of = {spelling.likeness(name): code for code, name in enumerate(labels.classes)}
+    codes = np.array([code_of.get(spelling.likeness(text), UNLABELED) for text in profile.tally.values.to_pylist()])
+    # Yes and no are the values of many a measurement, so there the match must be long as well as close.
+    enough = 2 if names.class_likeness(profile.name) or not code_of.keys() <= _ANSWERS else 3 * FEW_VALUES
+    same = codes[profile.tally.codes[rows]] == labels.codes[rows]
+    return bool(len(same) >= enough and same.mean() >= (TWIN_AGREEMENT if enough == 2 else 1))
 
 
 def read_labels(profile: Profile, marker: str | None, *, known: Sequence[str] = (), svmlight: bool = False) -> Labels:

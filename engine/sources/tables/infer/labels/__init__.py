@@ -1,0 +1,1 @@
+"""Where labels come from: a column, a file of their own, or an earlier export."""
