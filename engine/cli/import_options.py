@@ -18,7 +18,9 @@ def add_import_options(parser: ArgumentParser) -> None:
         default=[],
         help=f"a column's role: {', '.join(Role)}; repeat it for more columns",
     )
-    group.add_argument("--labels", metavar="FILE", help="labels kept apart from the data: IDs and classes, or a line for each row")
+    group.add_argument(
+        "--labels", metavar="FILE", help="labels kept apart from the data: IDs and classes, or a line for each row"
+    )
     group.add_argument("--kind", choices=SOURCES, help="what the data is")
     group.add_argument("--learn-from", choices=LEARN_FROM, help="for a table with a column of pictures")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet, or the .mat file's matrix")

@@ -16,9 +16,9 @@ from ...import_options import NO_HEADER, NO_LABEL_COLUMN, ImportOptions, Role
 from .dataset import Feature, TableDataset
 from .formats.libsvm import ABSENT
 from .infer import assemble, features, roles
-from .infer.profile import Profile, profiles_of
 from .infer.grouping import grouping_notices, grouping_of, guess_grouping
 from .infer.labels.file import match_labels
+from .infer.profile import Profile, profiles_of
 from .infer.reasons import Reason
 from .opening import GUESS, label_file, stages
 from .reading import open_table

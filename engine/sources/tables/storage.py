@@ -44,7 +44,12 @@ def dataset_to_files(dataset: TableDataset) -> dict[str, bytes]:
         "notices": list(map(asdict, dataset.notices)),
         "other_rows": other and {"before": other.before.tolist(), "cells": [one.to_pylist() for one in other.columns]},
     }
-    rows = {"given": dataset.given, "truth": dataset.truth, "accepted": dataset.accepted, "sheet_row": origin.sheet_rows}
+    rows = {
+        "given": dataset.given,
+        "truth": dataset.truth,
+        "accepted": dataset.accepted,
+        "sheet_row": origin.sheet_rows,
+    }
     files = {
         DECISIONS: json.dumps(decisions).encode(),
         # One long column, since Parquet is slow with thousands of short ones.
@@ -78,7 +83,9 @@ def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> TableD
     rows = {name: stored[name].cast(pa.int64()).to_numpy().astype(np.intp) for name in stored.column_names}
     table = _table(decisions, files, rows)
     classes = _texts(decisions["classes"])
-    columns = tuple(Column(str(one["name"]), Role(one["role"]), reason_of(str(one["reason"]))) for one in decisions["columns"])
+    columns = tuple(
+        Column(str(one["name"]), Role(one["role"]), reason_of(str(one["reason"]))) for one in decisions["columns"]
+    )
     features = tuple(
         Feature(int(one["column"]), str(one["name"]), _texts(one["levels"]), float(one["floor"]))
         for one in decisions["features"]

@@ -172,7 +172,9 @@ def _label_column(
     unsure = False
     if label is None:
         label, unsure = guess_label_column(profiles, {*chosen, *(i for i in declared if declared[i] == Role.NUMBER)})
-    if earlier.is_export(profiles) and (label is None or (unsure and not earlier.shares_a_class(profiles[label], profiles))):
+    if earlier.is_export(profiles) and (
+        label is None or (unsure and not earlier.shares_a_class(profiles[label], profiles))
+    ):
         return None, []
     if label is None:
         return None, [Notice("no-label-column", "Found no column that looks like labels.")]

@@ -79,10 +79,10 @@ def build_positions(profiles: Sequence[Profile]) -> Floats | None:
 def cell_notices(features: Sequence[Feature], profiles: Sequence[Profile]) -> list[Notice]:
     """How many cells of the number columns held no plain number, and what stands in for them."""
     numeric = [profiles[feature.column] for feature in features if not feature.levels]
-    median = "the column's median stands in while labeling, and is not exported"
+    estimated = "an estimate stands in while labeling, and is not exported"
     kinds = (
-        ("missing", [_gaps(profile) for profile in numeric], "with no value", median),
-        ("words", [profile.numbers.words for profile in numeric], "with text in place of a number", median),
+        ("missing", [_gaps(profile) for profile in numeric], "with no value", estimated),
+        ("words", [profile.numbers.words for profile in numeric], "with text in place of a number", estimated),
         (
             "bounded",
             [profile.numbers.bounded for profile in numeric],

@@ -40,7 +40,15 @@ ALIKE = 0.5
 ALIKE_BY_DESIGN, MOST_REPLICATES = 0.2, 12
 # Past this many rows a value, a sample is more likely a mix of cells or particles than one thing measured again.
 MOST_ROWS = 50
-_OPEN_TO_GUESS = ("", Reason.NOT_LEARNED, Reason.AN_ID, Reason.COUNTER, Reason.TOO_VARIED, Reason.FREE_TEXT, Reason.BOOKKEEPING)
+_OPEN_TO_GUESS = (
+    "",
+    Reason.NOT_LEARNED,
+    Reason.AN_ID,
+    Reason.COUNTER,
+    Reason.TOO_VARIED,
+    Reason.FREE_TEXT,
+    Reason.BOOKKEEPING,
+)
 
 
 def value_codes(profiles: Sequence[Profile]) -> Ints:
@@ -205,7 +213,7 @@ def _best_groups(found: Mapping[int, _Candidate]) -> list[int]:
 
     def merit(index: int) -> tuple[bool, bool, int]:
         one = found[index]
-        split = one.labeled_whole and not one.labels.all()
+        split = one.labeled_whole and not bool(one.labels.all())
         return split, names.says_individual(one.profile.name), -len(one.sizes) if split else len(one.sizes)
 
     best = max(found, key=merit)

@@ -95,7 +95,9 @@ def _not_a_measurement(profile: Profile) -> str:
         return "" if _has_few_levels(profile) else Reason.AN_ID
     if known.min() < 0 or len(np.unique(known)) <= max(FEW_VALUES, 0.9 * len(known)):
         return ""
-    return Reason.AN_ID if profile.share_matching(_PADDED_CODE) > 0.05 or profile.share_matching(_TUBE_CODE) == 1 else ""
+    return (
+        Reason.AN_ID if profile.share_matching(_PADDED_CODE) > 0.05 or profile.share_matching(_TUBE_CODE) == 1 else ""
+    )
 
 
 def _is_long_code(profile: Profile) -> bool:

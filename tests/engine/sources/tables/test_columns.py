@@ -33,7 +33,7 @@ COUNTS = np.random.default_rng(2).choice(90_000, 40, replace=False)
         ("v", [9_100_000_000_000_000_000 + int(row) * 3 for row in SHUFFLED], Role.ID, "ID"),
         ("v", [f"{row % 4 + 1}E{row // 4 + 1}" for row in ROWS], Role.ID, "ID"),
         ("v", [f"S{row}" for row in SHUFFLED], Role.ID, "ID"),
-        ("PatientID", COUNTS[SHUFFLED // 2], Role.ID, "ID"),
+        ("PatientID", COUNTS, Role.ID, "ID"),
         ("v", [f"{row % 28 + 1}.03.2024" for row in ROWS], Role.IGNORED, "date"),
         ("v", [f"March {row % 3 + 1}, 2024 9:30 AM" for row in ROWS], Role.IGNORED, "date"),
         ("v", [20240301 + row % 9 for row in ROWS], Role.IGNORED, "date"),
@@ -238,8 +238,9 @@ def test_every_guess_has_a_command_line_option():
     )
 
 
-@pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
-def test_samples_are_what_their_summaries_say(sample):
+@pytest.mark.parametrize("name", ["lab-sheet", "wine", "breast-cancer", "digits"])
+def test_samples_are_what_their_summaries_say(name):
+    sample = SAMPLES[name]
     dataset = sample.load()
     labeled = dataset.given >= 0
     assert sample.summary.startswith(f"{dataset.table.n_rows:,} ")

@@ -7,7 +7,7 @@ import pytest
 
 from fewlabel.engine.base.problems import Cancel, Refusal, Stopped
 from fewlabel.engine.import_options import ImportOptions, Role
-from fewlabel.engine.sources.tables import limits, opening
+from fewlabel.engine.sources.tables import limits, reading
 from fewlabel.engine.sources.tables.formats import delimited
 from fewlabel.engine.sources.tables.opening import open_dataset, paste_dataset, reopen
 from fewlabel.engine.sources.tables.table import UnusableTable
@@ -192,7 +192,7 @@ def test_pasted_cells(lab):
 
 
 def test_roles_change_without_the_file_but_the_layout_of_a_large_one_does_not(lab, monkeypatch):
-    monkeypatch.setattr(opening, "KEPT_BYTES", 0)
+    monkeypatch.setattr(reading, "KEPT_BYTES", 0)
     dataset = lab.open(lab.rows())
     assert reopen(dataset, ImportOptions(header_row=2, label_column="4")).table.n_rows == 39
     dataset.table.path.unlink()
@@ -246,7 +246,7 @@ def test_limits_hold_for_packed_files_too(lab, monkeypatch, limit, value):
 
 def test_too_many_lines_are_refused_before_they_are_read(lab, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 30)
-    monkeypatch.delattr(opening, "read_grid")
+    monkeypatch.delattr(reading, "read_grid")
     with pytest.raises(Refusal, match="41 rows"):
         lab.open(gzip.compress(lab.text(lab.rows()).encode()))
 
