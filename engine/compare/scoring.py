@@ -175,8 +175,8 @@ class MeteredGeometry(Geometry):
 
 def _prepared(table: LabeledTable, split: Split, settings: Settings) -> tuple[Prepared, MeteredGeometry]:
     """Of the training rows alone. A worker keeps its latest, which the next run usually shares."""
-    key = (table.digest, settings.scale, settings.prepare, split.test.tobytes())
-    if getattr(_worker, "key", None) != key:
+    key = (table.digest, split.test.tobytes())
+    if getattr(_worker, "key", None) != key or not _worker.prepared.suits(settings):
         _worker.prepared = prepare(_measurements(table, split.train), settings)
         _worker.geometry = MeteredGeometry(_worker.prepared.geometry)
         _worker.key = key

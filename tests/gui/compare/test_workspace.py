@@ -14,6 +14,7 @@ from fewlabel.gui.compare import workspace as workspace_module
 from fewlabel.gui.compare.chart_view import ChartView
 from fewlabel.gui.compare.workspace import STALE, CompareWorkspace
 from fewlabel.gui.plots.saving import to_image
+from fewlabel.gui.plots.style import PrintStyle
 
 PATIENCE = 120_000
 LEFT = Qt.MouseButton.LeftButton
@@ -177,7 +178,7 @@ def test_a_mistake_in_the_form_is_explained_until_it_is_mended(qtbot, page):
 def test_a_chart_is_drawn_and_gives_its_numbers(qtbot, chart, last_numbers):
     view = ChartView()
     qtbot.addWidget(view)
-    blank = to_image(view)
+    blank = to_image(view, PrintStyle())
     view.show_chart(chart)
-    assert to_image(view) != blank
+    assert to_image(view, PrintStyle()) != blank
     assert view.numbers()[-1] == last_numbers
