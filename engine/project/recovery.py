@@ -39,10 +39,15 @@ class Leftover:
         return self.home is not None and self.base is not None and fingerprint(self.home) not in (self.base, None)
 
 
-def write_recovery(folder: Path, project: Project, home: Path | None, base: str | None, with_snapshot: bool) -> None:
+def write_snapshot(folder: Path, project: Project) -> None:
     from .storage import save_project
 
+    save_project(project, folder / SNAPSHOT)
+
+
+def write_journal(folder: Path, project: Project, home: Path | None, base: str | None) -> None:
     journal = {
+        "snapshot": fingerprint(folder / SNAPSHOT),
         "name": project.dataset.name,
         "home": home and str(home.absolute()),
         "base": base,
@@ -51,8 +56,6 @@ def write_recovery(folder: Path, project: Project, home: Path | None, base: str 
     }
     with replacing(folder / JOURNAL) as temporary:
         temporary.write_text(json.dumps(journal), encoding="utf-8")
-    if with_snapshot:
-        save_project(project, folder / SNAPSHOT)
 
 
 def holds_work(folder: Path) -> bool:
@@ -73,11 +76,13 @@ def recover(leftover: Leftover) -> Project:
     from .consistency import check_consistent
     from .storage import DAMAGE, load_project
 
-    project = load_project(leftover.folder / SNAPSHOT)
+    project, own = load_project(leftover.folder / SNAPSHOT), fingerprint(leftover.folder / SNAPSHOT)
     try:
         journal = json.loads((leftover.folder / JOURNAL).read_bytes())
-        project = replace(project, edits=tuple(map(records.read_edit, journal["edits"])))
-        check_consistent(project)
+        # A journal that names another snapshot is older than this one, and may be about other rows.
+        if journal.get("snapshot", own) == own:
+            project = replace(project, edits=tuple(map(records.read_edit, journal["edits"])))
+            check_consistent(project)
     except (OSError, *DAMAGE) as error:
         raise Refusal(f"The unsaved edits to {leftover.name} are damaged, and cannot be recovered.") from error
     return project

@@ -5,17 +5,21 @@ Each window has a folder of its own, and holds its lock. Nobody writes to a fold
 
 import secrets
 import shutil
+import time
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
 
 from ...engine.base.problems import Refusal
 from ...engine.project.project import Project
-from ...engine.project.recovery import Leftover, find_leftover, holds_work, write_recovery
+from ...engine.project.recovery import Leftover, find_leftover, holds_work, write_journal, write_snapshot
 from ..session import Session
 from .jobs import Job
 
 DELAY_MILLISECONDS = 1000
+# Each edit may bring a new run, and a copy of large data takes seconds. So runs wait some times as long; edits never.
+REST_PER_SNAPSHOT = 20
 
 
 def recovery_root() -> Path:
@@ -36,7 +40,7 @@ def leftovers() -> list[Leftover]:
         lock = _lock(folder)
         if lock.tryLock(0):
             if not holds_work(folder):
-                discard(folder)
+                _delete(folder)
             elif leftover := find_leftover(folder):
                 found.append(leftover)
             lock.unlock()
@@ -52,7 +56,17 @@ def claim(leftover: Leftover) -> QLockFile | None:
     return None
 
 
-def discard(folder: Path) -> None:
+def _make_folder(folder: Path, lock: QLockFile) -> None:
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        if not lock.isLocked() and not lock.tryLock(0):
+            raise PermissionError(0, "no file can be made in it")
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"Its folder {folder.parent} cannot be written to: {error.strerror}.") from error
+
+
+def _delete(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -68,6 +82,7 @@ class Autosave(QObject):
         self._job: Job | None = None
         self._written: Project | None = None
         self._written_for: tuple[Path | None, str | None] = None, None
+        self._resting_until = 0.0
         self._warned = False
         self._timer = QTimer(self, interval=DELAY_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self.write)
@@ -82,7 +97,7 @@ class Autosave(QObject):
 
     def discard(self, leftover: Leftover) -> None:
         if lock := claim(leftover):
-            discard(leftover.folder)
+            _delete(leftover.folder)
             lock.unlock()
         self.leftovers_changed.emit()
 
@@ -90,7 +105,7 @@ class Autosave(QObject):
         self._timer.stop()
         if self._job and self._job.running:
             self._job.wait()
-        discard(self._folder)
+        _delete(self._folder)
         self._lock.unlock()
         self._use_new_folder()
 
@@ -115,20 +130,23 @@ class Autosave(QObject):
 
     def _write_changes(self, project: Project, written: Project | None) -> None:
         folder, lock, home, base = self._folder, self._lock, self._session.home, self.base
-        with_snapshot = written is None or written.dataset is not project.dataset or written.history != project.history
+        new_data = written is not None and written.dataset is not project.dataset
+        if written and not new_data and written.history != project.history and time.monotonic() < self._resting_until:
+            project = replace(project, history=written.history)
+            self._schedule()
+        with_snapshot = written is None or new_data or written.history != project.history
         if written and not with_snapshot and written.edits == project.edits and self._written_for == (home, base):
             return
 
         def work(*_: object) -> None:
-            try:
-                folder.parent.mkdir(parents=True, exist_ok=True)
-                # Another window holds the lock for a moment while it looks for leftovers.
-                if not lock.isLocked() and not lock.tryLock(DELAY_MILLISECONDS):
-                    raise PermissionError(0, "no file can be made in it")
-                folder.mkdir(mode=0o700, exist_ok=True)
-            except OSError as error:
-                raise Refusal(f"Its folder {folder.parent} cannot be written to: {error.strerror}.") from error
-            write_recovery(folder, project, home, base, with_snapshot)
+            _make_folder(folder, lock)
+            if not new_data:
+                write_journal(folder, project, home, base)
+            if with_snapshot:
+                began = time.monotonic()
+                write_snapshot(folder, project)
+                write_journal(folder, project, home, base)
+                self._resting_until = time.monotonic() + REST_PER_SNAPSHOT * (time.monotonic() - began)
 
         self._written, self._written_for = project, (home, base)
         self._job = Job(self, work).start()

@@ -26,7 +26,7 @@ from ..background.autosave import Autosave, claim, leftovers
 from ..background.jobs import Job, Report
 from ..dialogs.import_dialog import ImportDialog
 from ..session import Opened, Session
-from ..widgets.file_dialogs import ask_folder, ask_open_path
+from ..widgets.file_dialogs import ask_folder, ask_open_path, ask_open_paths
 from ..widgets.questions import Button, ask
 from ..widgets.recovery_text import describe_leftover
 from .project_file import ProjectFile
@@ -54,8 +54,8 @@ class Documents:
         self._given_up: list[Edit] | None = None
 
     def choose_file(self) -> None:
-        if path := ask_open_path(self._window, "Open data or a project", OPEN_FILTER):
-            self.open_path(path)
+        if paths := ask_open_paths(self._window, "Open data or a project", OPEN_FILTER):
+            self.open_paths(paths)
 
     def choose_folder(self) -> None:
         if folder := ask_folder(self._window, "Open a folder of pictures, spectra or other files of one kind"):

@@ -34,10 +34,10 @@ class Welcome(QWidget):
     recovery_chosen = Signal(object)
     recovery_refused = Signal(object)
 
-    def __init__(self, open_action: QAction, paste_action: QAction, folder_action: QAction | None = None) -> None:
+    def __init__(self, open_action: QAction, paste_action: QAction, folder_action: QAction) -> None:
         super().__init__()
         self.open_button = action_button(open_action, "Open files…", primary=True)
-        self.folder_button = action_button(folder_action or open_action, "Open a folder…")
+        self.folder_button = action_button(folder_action, "Open a folder…")
         lines = (
             plain_label("Drop your files or a folder here", bold=True, scale=1.7),
             plain_label("Give a few rows a class, in your file or here. Fewlabel labels the rest.", scale=1.1),
@@ -65,10 +65,10 @@ class Welcome(QWidget):
         self._recent_box = holding(column(plain_label("Recent files", bold=True), self.recent))
 
         self._leftover: Leftover | None = None
-        self._recovery_text = plain_label(bold=True)
+        self.recovery_text = plain_label(bold=True)
         self.recover_button = self._recovery_button("Recover", self.recovery_chosen.emit)
         self.discard_button = self._recovery_button("Discard", self.recovery_refused.emit)
-        self._recovery_box = holding(row((self._recovery_text, 1), self.recover_button, self.discard_button))
+        self._recovery_box = holding(row((self.recovery_text, 1), self.recover_button, self.discard_button))
 
         samples_box = column(plain_label("Or try a sample", bold=True), samples, spacing=6)
         page = holding(column(None, self._recovery_box, zone, samples_box, self._recent_box, None, spacing=18))
@@ -87,7 +87,7 @@ class Welcome(QWidget):
         self._leftover = leftover
         self._recovery_box.setVisible(leftover is not None)
         if leftover:
-            self._recovery_text.setText(describe_leftover(leftover))
+            self.recovery_text.setText(describe_leftover(leftover))
 
     def _choose_recent(self, item: QListWidgetItem) -> None:
         self.file_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))

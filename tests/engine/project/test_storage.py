@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from fewlabel.engine.base.problems import Cancel, Refusal
 from fewlabel.engine.labeling.edits import Edit, EditKind
 from fewlabel.engine.labeling.status import Flag, LabelSource, row_status
-from fewlabel.engine.project import storage
+from fewlabel.engine.project import recovery, storage
 from fewlabel.engine.project.apply import label_batch, model_of
+from fewlabel.engine.project.fingerprint import fingerprint
 from fewlabel.engine.project.project import Project
 from fewlabel.engine.project.storage import load_project, save_project
 from fewlabel.engine.reporting.run_report import run_report
@@ -20,6 +21,7 @@ from fewlabel.engine.runs.run import run
 from fewlabel.engine.settings import Settings
 from fewlabel.engine.sources.tables.batch import open_batch
 from fewlabel.engine.sources.tables.opening import open_dataset
+from fewlabel.engine.sources.tables.source import Tables
 
 from plain import prepared_of
 
@@ -130,3 +132,70 @@ def test_the_report_is_self_contained_and_keeps_users_text_as_text(project):
     assert "http" not in page
     for expected in ("Labeled 45 rows", "Label 2 rows as “élm”", "Wei D.", "labels have changed", "base64,cG5n"):
         assert expected in page
+
+
+def last_run(project, **changes):
+    return replace(project, history=(replace(project.result, **changes),))
+
+
+def with_edit(kind, rows=(), **fields):
+    return lambda project: replace(project, edits=(Edit(kind, np.array(rows, dtype=int), **fields),))
+
+
+IMPOSSIBLE = {
+    "a row before the first": with_edit(EditKind.LABEL, [-1], code=0),
+    "a row past the last": with_edit(EditKind.CLEAR, [60]),
+    "a label of no rows": with_edit(EditKind.LABEL, code=0),
+    "a negative class": with_edit(EditKind.LABEL, [1], code=-2),
+    "a class past the last": with_edit(EditKind.SPOT_CHECK, [1], code=3),
+    "a new class far out": with_edit(EditKind.ADD_CLASS, code=10**12, name="far"),
+    "a new class with an old code": with_edit(EditKind.ADD_CLASS, code=0, name="twin"),
+    "a merge into itself": with_edit(EditKind.MERGE_CLASS, code=1, into=1),
+    "a merge into nothing": with_edit(EditKind.MERGE_CLASS, code=1),
+    "a rename of nothing": with_edit(EditKind.RENAME_CLASS, name="x"),
+    "a run in view that is none": lambda project: replace(project, shown=7),
+    "a run of other rows": lambda project: last_run(project, given=project.result.given[:1]),
+    "a predicted class that is none": lambda project: last_run(
+        project, predictions=replace(project.result.predictions, labels=np.full(60, -3))
+    ),
+    "a suggested row that is none": lambda project: last_run(
+        project, predictions=replace(project.result.predictions, next_rows=np.array([60]))
+    ),
+}
+
+
+def test_a_project_with_an_impossible_row_or_code_is_refused(project, tmp_path):
+    for case, spoil in IMPOSSIBLE.items():
+        save_project(spoil(project), tmp_path / f"{case}.fewlabel")
+        with pytest.raises(Refusal, match="damaged"):
+            load_project(tmp_path / f"{case}.fewlabel")
+
+
+def test_only_what_shrinks_is_deflated_and_large_members_turn_to_zip64(project, tmp_path, monkeypatch):
+    noise = np.random.default_rng(0).random(60_000).tobytes()
+    table_files = Tables.to_files
+    monkeypatch.setattr(Tables, "to_files", lambda *args: table_files(*args) | {"noise": noise, "zeros": bytes(10**5)})
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 100)
+    save_project(project, tmp_path / "p.fewlabel")
+    with zipfile.ZipFile(tmp_path / "p.fewlabel") as archive:
+        kinds = [archive.getinfo(f"table/{name}").compress_type for name in ("noise", "zeros")]
+    assert kinds == [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED]
+    assert plain(load_project(tmp_path / "p.fewlabel").history) == plain(project.history)
+
+
+def test_a_project_that_changes_during_a_save_is_not_replaced(project, tmp_path):
+    path = tmp_path / "p.fewlabel"
+    first = save_project(project, path)
+    second = save_project(replace(project, edits=()), path, expected=first)
+    with pytest.raises(Refusal, match="has just changed"):
+        save_project(project, path, expected=first)
+    assert fingerprint(path) == second != first
+
+
+def test_a_crash_between_a_snapshot_and_its_journal_keeps_the_newer_edits(project, tmp_path):
+    older = replace(project, edits=project.edits[:1])
+    recovery.write_snapshot(tmp_path, replace(project, edits=()))
+    recovery.write_journal(tmp_path, older, None, None)
+    assert len(recovery.recover(recovery.find_leftover(tmp_path)).edits) == 1
+    recovery.write_snapshot(tmp_path, project)
+    assert len(recovery.recover(recovery.find_leftover(tmp_path)).edits) == 2

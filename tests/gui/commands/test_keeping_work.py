@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
-from fewlabel.engine.labeling.status import LabelSource
+from fewlabel.engine.project.recovery import recover
 from fewlabel.engine.project.storage import load_project
 from fewlabel.gui import preferences
 from fewlabel.gui.background import autosave
@@ -40,6 +40,112 @@ def test_closing_with_unsaved_work_asks(opened, tmp_path):
     assert user.window.close()
     assert load_project(tmp_path / "p.fewlabel").labeling().codes[149] == 1
     assert not autosave.leftovers()
+
+
+def saved_rows(path):
+    return sorted(int(row) for edit in load_project(path).edits for row in edit.rows)
+
+
+def crash(user):
+    """End the window as a killed process would, once its autosave is written, and start another."""
+    keeper = user.window.documents.autosave
+    keeper.write()
+    user.wait()
+    keeper._timer.stop()
+    keeper._lock.unlock()
+    keeper._use_new_folder()
+    user.window.hide()
+    user.start()
+
+
+def will_read_and_press(user, name, texts):
+    def deal(box):
+        texts.append(box.text())
+        user.click(box.button(box.StandardButton[name]))
+
+    user.will_meet_dialog(deal)
+
+
+def test_a_second_window_does_not_replace_the_first_ones_work_unasked(opened, tmp_path):
+    user, path, first = opened, tmp_path / "p.fewlabel", opened.window
+    user.save(path)
+    user.start()
+    user.open(path)
+    label_row(user, 140, "1")
+    user.save(path)
+    user.turn_to(first)
+    label_row(user, 141, "1")
+    user.will_answer("Save")
+    user.save(tmp_path / "copy")
+    assert (saved_rows(path), saved_rows(tmp_path / "copy.fewlabel")) == ([140], [141])
+
+    # A file that was only touched, or saved by this window, needs no question.
+    user.activate()
+    user.session.home.touch()
+    label_row(user, 142, "1")
+    user.save(path)
+    assert saved_rows(tmp_path / "copy.fewlabel") == [141, 142]
+
+
+def test_a_recovery_copy_is_offered_with_its_date_and_does_not_replace_later_work(opened, tmp_path):
+    user, path, asked = opened, tmp_path / "p.fewlabel", []
+    user.save(path)
+    label_row(user, 149, "1")
+    crash(user)
+    [leftover] = autosave.leftovers()
+    will_read_and_press(user, "No", asked)
+    user.open(path)
+    assert f"{leftover.time:%B %Y at %H:%M}" in asked[0]
+    user.activate()
+    for row in (130, 131):
+        label_row(user, row, "2")
+    user.save(path)
+
+    user.start()
+    assert "saved again since" in user.window.welcome.recovery_text.text()
+    user.click(user.window.welcome.recover_button)
+    user.wait()
+    will_read_and_press(user, "Cancel", asked)
+    user.save(path)
+    assert "would lose that work" in asked[1]
+    assert (saved_rows(path), user.session.unsaved) == ([130, 131], True)
+
+
+def test_unsaved_work_is_offered_when_its_table_opens_and_belongs_to_the_window_that_took_it(opened):
+    user = opened
+    label_row(user, 149, "1")
+    crash(user)
+    bystander = user.window
+    user.start()
+    user.will_answer("Yes")
+    user.open(user.path)
+    assert user.session.labeling.codes[149] == 0
+    bystander.welcome.discard_button.click()
+    assert not bystander.welcome.recover_button.isVisible()
+    user.activate()
+    label_row(user, 148, "1")
+    crash(user)
+    [leftover] = autosave.leftovers()
+    assert len(recover(leftover).edits) == 2
+
+
+def test_an_edit_made_while_a_file_opens_is_asked_about(opened, clumps, write_table):
+    user = opened
+    user.will_pick_file(write_table(*clumps(rows=60)[::2], "other.csv"))
+    user.control("o")
+    label_row(user, 149, "1")
+    user.will_answer("Cancel")
+    user.wait()
+    assert (user.session.dataset.name, user.session.labeling.codes[149]) == ("table.csv", 0)
+
+
+def test_an_autosave_folder_that_cannot_be_made_is_named(user, clumps, write_table, tmp_path):
+    (tmp_path / "recovery").write_text("a file in the way")
+    user.open(write_table(*clumps()[::2]))
+    label_row(user, 149, "1")
+    user.qtbot.waitUntil(lambda: "Autosave is not working" in user.message)
+    assert str(tmp_path / "recovery") in user.message
+    assert "fault" not in user.message
 
 
 def test_exporting_over_the_source_asks(opened):
@@ -152,10 +258,11 @@ def test_table_map_and_export_agree_after_any_sequence(opened, tmp_path, read_ex
 def colors_on_map(user):
     """Each row's color, read back from the drawn points."""
     plot, drawn = user.workspace.map, {}
-    for (kind, source, _), layer in plot._layers.items():
-        if kind == "rows" and layer.isVisible():
-            color = None if source == LabelSource.NONE else layer.opts["brush"].color().name()
-            drawn |= dict.fromkeys(zip(*layer.getData(), strict=True), color)
+    classes = {class_color(code).name() for code in range(len(user.session.status.classes))}
+    for marks in plot.dots.marks:
+        if marks.fill is not None:
+            color = QColor(marks.fill).name()
+            drawn |= dict.fromkeys(map(tuple, marks.points), color if color in classes else None)
     return [drawn[tuple(point)] for point in plot.points]
 
 

@@ -1,0 +1,90 @@
+"""Files of earlier versions. Each `-export` file beside a stored project was written by the version that saved it."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from fewlabel.engine import cli
+from fewlabel.engine.methods.contract import StopReason
+from fewlabel.engine.project.storage import load_project, save_project
+from fewlabel.engine.reporting.wording import measured_on, why_it_stopped
+from fewlabel.engine.runs.result import Basis
+from fewlabel.engine.sources.export_request import SUMMARY_SHEET
+
+STORED = Path(__file__).parents[2] / "stored"
+PROJECTS = sorted(path.stem for path in STORED.glob("*.fewlabel"))
+# Every sentence that format 1 could hold.
+ENDINGS = {
+    "Every row has a label.": StopReason.ALL_LABELED,
+    "The classifiers learned from the given labels alone.": StopReason.SUPERVISED,
+    "The labels spread along the neighbor graph.": StopReason.SPREAD_ON_GRAPH,
+    "The labels were spread for 6 rounds, after which more self-training changes little.": StopReason.ROUNDS_DONE,
+    "The labeled rows were still spreading after 100 rounds, which is the limit.": StopReason.ROUND_LIMIT,
+    "Rows were still being added after 100 rounds, which is the limit.": StopReason.ROUND_LIMIT,
+    "No rows were added, because learning from them made your own labels harder to predict.": StopReason.NOT_SUPPORTED,
+    "No rows were added, because nearly every row already has a label.": StopReason.FEW_UNLABELED,
+    "Every label's nearest rows (K = 10) were tried.": StopReason.NEIGHBORS_TRIED,
+    "The classifiers agreed on no further neighbor.": StopReason.NO_AGREEMENT,
+    "Too few of the remaining rows passed both the vote and the neighbor test.": StopReason.NONE_PASSED,
+    "The density links led to no further row that passes the neighbor test.": StopReason.LINKS_ENDED,
+    "The classifier was confident of too few of the remaining rows.": StopReason.NOT_CONFIDENT,
+    "The three classifiers had nothing more to teach each other.": StopReason.NOTHING_TO_TEACH,
+}
+MEASURES = {
+    "Too few labels to measure accuracy": (Basis.TOO_FEW, 0),
+    "Measured on 1 row with a hidden true class": (Basis.TRUE_CLASSES, 1),
+    "Measured on 1,747 rows with a hidden true class": (Basis.TRUE_CLASSES, 1747),
+    "Measured on 48 given labels, each hidden in turn": (Basis.HIDDEN_LABELS, 48),
+    "Cross-validated on 2,000 given labels, hidden in turn": (Basis.HIDDEN_LABELS, 2000),
+}
+
+
+def export(project, path):
+    assert cli.main(["export", str(project), "-o", str(path)], open_window=None) == 0
+    return path
+
+
+def shown_run_with(folder, change):
+    with zipfile.ZipFile(STORED / "version-1.fewlabel") as old, zipfile.ZipFile(folder / "p.fewlabel", "w") as new:
+        index = json.loads(old.read("project.json"))
+        change(next(run for run in index["history"] if run["number"] == index["shown"]))
+        for name in old.namelist():
+            new.writestr(name, json.dumps(index) if name == "project.json" else old.read(name))
+    return load_project(folder / "p.fewlabel").result
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_a_stored_project_exports_what_it_did_also_once_saved_again(tmp_path, name):
+    save_project(load_project(STORED / f"{name}.fewlabel"), tmp_path / "again.fewlabel")
+    for project in (STORED / f"{name}.fewlabel", tmp_path / "again.fewlabel"):
+        assert export(project, tmp_path / "out.csv").read_bytes() == (STORED / f"{name}-export.csv").read_bytes()
+
+
+def test_a_version_1_workbook_comes_back_as_it_did_with_a_summary_besides(tmp_path):
+    then = openpyxl.load_workbook(STORED / "version-1-workbook-export.xlsx")
+    now = openpyxl.load_workbook(export(STORED / "version-1-workbook.fewlabel", tmp_path / "out.xlsx"))
+    assert now.sheetnames == [*then.sheetnames, SUMMARY_SHEET]
+
+    def looks(sheet):
+        return [(cell.coordinate, cell.value, cell.font.bold, cell.fill.fgColor.rgb) for row in sheet for cell in row]
+
+    for sheet in then:
+        assert looks(now[sheet.title]) == looks(sheet)
+    assert now["Leaves"].tables["Leaves"].ref == then["Leaves"].tables["Leaves"].ref
+
+
+@pytest.mark.parametrize(("sentence", "code"), ENDINGS.items())
+def test_why_a_run_ended_becomes_a_code(tmp_path, sentence, code):
+    result = shown_run_with(tmp_path, lambda run: run["findings"].update(ended=sentence))
+    assert result.predictions.stop_reason == code
+    assert why_it_stopped(result).endswith(".")
+
+
+@pytest.mark.parametrize(("sentence", "meaning"), MEASURES.items())
+def test_what_was_measured_becomes_a_code_and_a_count(tmp_path, sentence, meaning):
+    result = shown_run_with(tmp_path, lambda run: run.update(measured_on=sentence))
+    assert (result.measured_on.basis, result.measured_on.rows) == meaning
+    assert not meaning[1] or f"{meaning[1]:,}" in measured_on(result)
