@@ -3,33 +3,53 @@
 import argparse
 from pathlib import Path
 
-from ..base.files import same_file
+from ..base.files import check_writable, same_file
 from ..base.problems import Refusal
 from ..base.progress import Meter
+from ..dataset import Dataset
 from ..project.project import Project
-from ..sources.export_request import ExportRequest
-from ..sources.registry import export
+from ..sources.export_request import TABLE_FORMATS, WORKBOOK, ExportRequest
+from ..sources.registry import check_export_format, export
 from .common import say, say_notices
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT", help="A .csv, .tsv, .xlsx or .parquet file to write."
-    )
-    parser.add_argument(
-        "--verbatim", action="store_true", help="Put no apostrophe before text that a spreadsheet would run."
-    )
+    add = parser.add_argument
+    formats = "A .csv, .tsv, .xlsx or .parquet file to write, or a format of the data's own, such as .fcs or .tif."
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help=formats)
+    add("--probabilities", action="store_true", help="Add a column fewlabel_p_CLASS for each class.")
+    add("--by-specimen", action="store_true", help="Write a row for each specimen, in place of all its rows.")
+    add("--verbatim", action="store_true", help="Put no apostrophe before text that a spreadsheet would run.")
 
 
 def check_target(target: Path, *others: Path) -> None:
-    """Refuse before the work is done, rather than after."""
+    """Refuse before the work is done, rather than after. A name with no extension may be a folder's."""
     if any(same_file(target, other) for other in others):
         raise Refusal(f"Writing {target} would replace another file of this command. Choose another name.")
+    check_writable(target, may_be_folder=not target.suffix)
     if not target.parent.is_dir():
         raise Refusal(f"The folder {target.parent} does not exist. Create it, or choose another.")
 
 
+def check_output(dataset: Dataset, options: argparse.Namespace) -> None:
+    """Refuse what cannot be exported from this data, before a run."""
+    check_export_format(dataset, options.output)
+    if (options.by_specimen or options.probabilities) and options.output.suffix.lower() not in TABLE_FORMATS:
+        raise Refusal("--probabilities and --by-specimen need a table. End the name with .csv, .xlsx or .parquet.")
+    if options.by_specimen and dataset.grouping.specimens is None:
+        raise Refusal("--by-specimen needs a column that says which rows are one specimen: --role NAME=specimen.")
+
+
 def write_output(project: Project, options: argparse.Namespace) -> None:
-    request = ExportRequest(project.status(), verbatim=options.verbatim)
+    from ..reporting.export_summary import export_summary
+
+    check_output(project.dataset, options)
+    request = ExportRequest(
+        project.status(),
+        verbatim=options.verbatim,
+        probabilities=options.probabilities,
+        by_specimen=options.by_specimen,
+        summary=export_summary(project) if options.output.suffix.lower() == WORKBOOK else (),
+    )
     say_notices(export(project.dataset, request, options.output, Meter()))
     say(f"Wrote {options.output}")

@@ -1,6 +1,7 @@
 """Give results back: the table, copied rows and the run report."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -10,7 +11,7 @@ from ...engine.base.problems import Cancel, Notice, counted
 from ...engine.base.progress import Meter
 from ...engine.reporting.run_report import run_report
 from ...engine.sources import registry
-from ...engine.sources.export_request import TABLE_FORMATS, ExportRequest
+from ...engine.sources.export_request import TABLE_FORMATS, WORKBOOK, ExportRequest
 from .. import preferences
 from ..background.activity import Activity
 from ..background.jobs import Job, Report
@@ -34,20 +35,27 @@ def export(
     path = ask_save_path(window, "Export", beside_source(dataset, ending), filters)
     if path is None:
         return
-    is_source = dataset.path is not None and same_file(path, dataset.path)
-    if is_source and not confirm_replace(
-        window, f"{path.name} is the file that you opened. Any change made to it since then would be lost."
-    ):
+    overwriting = f"{path.name} is the file that you opened. Any change made to it since then would be lost."
+    if dataset.path is not None and same_file(path, dataset.path) and not confirm_replace(window, overwriting):
         return
-    request = ExportRequest(session.status, rows, preferences.is_on(VERBATIM, False))
-    stale = " It holds the run from before your latest changes." if session.stale_because and session.history else ""
+    project, stale = session.project, session.stale_because
+    verbatim, probabilities = (preferences.is_on(name, False) for name in (VERBATIM, PROBABILITIES))
+    request = ExportRequest(session.status, rows, verbatim, probabilities, by_specimen)
+    exported = counted(dataset.n_rows if rows is None else len(rows), "row")
+    news = [f"Exported {'a row for each specimen' if by_specimen else exported} to {path.name}."]
+    if stale:
+        news.append(f"Its inferred labels are from before you changed the {stale}.")
 
     def work(cancel: Cancel, report: Report) -> list[Notice]:
-        return registry.export(dataset, request, path, Meter(f"Writing {path.name}", cancel, report))
+        from ...engine.reporting.export_summary import export_summary
+
+        summary = export_summary(project, cancel, stale) if path.suffix.lower() == WORKBOOK else ()
+        meter = Meter(f"Writing {path.name}", cancel, report)
+        return registry.export(dataset, replace(request, summary=summary), path, meter)
 
     def done(notices: list[Notice]) -> None:
-        count = counted(dataset.n_rows if rows is None else len(rows), "row")
-        session.tell(" ".join([f"Exported {count} to {path.name}.{stale}", *(notice.text for notice in notices)]))
+        text = " ".join([*news, *(notice.text for notice in notices)])
+        session.tell(text, warning=any(notice.warning for notice in notices))
 
     activity.start(f"Writing {path.name}", work, done, writing=True)
 

@@ -1,25 +1,27 @@
 """Give the table back, with Fewlabel's columns added."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ...base.arrays import Ints
 from ...base.files import replacing
-from ...base.problems import Cancel, Notice, Refusal
-from ...base.progress import Meter, Report
+from ...base.problems import Notice, Refusal, counted
+from ...base.progress import Meter
 from ...dataset import Dataset
-from ...labeling.status import EXPORT_COLUMNS, Flag, LabelSource, RowStatus
-from ..export_request import ExportRequest
+from ...import_options import Role
+from ...labeling.status import RowStatus
+from ..export_request import ROW_COUNT_COLUMN, ExportRequest
 from .array_table import ArrayTable
 from .output import Output
 from .table import Table
-from .text.cells import Cells, spelled, texts
+from .text.cells import Cells, spelled
 from .text.names import is_exported
-from .writers import delimited, parquet, xlsx
+from .writers import added, delimited, parquet, xlsx
+from .writers.specimens import Specimens
 
 WRITERS = {
     ".csv": delimited.write,
@@ -30,42 +32,27 @@ WRITERS = {
 }
 
 
-def check_export_path(path: Path) -> None:
-    """Refuse a path that no export could take, so that a caller can ask before a long run."""
-    if path.suffix.lower() not in WRITERS:
-        raise Refusal(f"Cannot tell a format from the name {path.name}. End it with one of {', '.join(WRITERS)}.")
-    if not path.parent.is_dir():
-        raise Refusal(f"There is no folder {path.parent}. Create it, or choose another.")
+def export_dataset(dataset: Dataset, request: ExportRequest, path: Path, meter: Meter) -> list[Notice]:
+    """Write in the format of the path's extension. A failure leaves the old file whole."""
+    notices = []
+    if request.by_specimen:
+        output = _specimen_output(dataset, request, meter)
+        if left_out := sum(not is_exported(name) for name in dataset.table.names) - len(output.kept):
+            text = f"Left out {counted(left_out, 'column')} in which a specimen's rows differ."
+            notices.append(Notice("columns-left-out", text))
+    else:
+        output = _output(text_table(dataset), request, meter)
+    if request.probabilities and request.status.run_probabilities is None and request.status.inferred.any():
+        notices.append(Notice("no-probabilities", "This run kept no probabilities. Run again for them.", warning=True))
+    return _write(output, path) + notices
 
 
 def export_table(
-    table: Table,
-    status: RowStatus,
-    path: Path | str,
-    *,
-    rows: Ints | Sequence[int] | None = None,
-    verbatim: bool = False,
-    cancel: Cancel | None = None,
-    report: Report | None = None,
+    table: Table, status: RowStatus, path: Path, *, rows: Ints | Sequence[int] | None = None, verbatim: bool = False
 ) -> list[Notice]:
-    """Write `rows` (all, if None) in the format of the path's extension. A failure leaves the old file whole."""
-    path = Path(path)
-    check_export_path(path)
-    output = _output(table, status, rows, verbatim, Meter(f"Writing {path.name}", cancel, report))
-    with replacing(path) as temporary:
-        return WRITERS[path.suffix.lower()](output, temporary)
-
-
-def export_dataset(dataset: Dataset, request: ExportRequest, path: Path, meter: Meter) -> list[Notice]:
-    return export_table(
-        text_table(dataset),
-        request.status,
-        path,
-        rows=request.rows,
-        verbatim=request.verbatim,
-        cancel=meter.cancel,
-        report=meter.report,
-    )
+    """The same for a bare table."""
+    request = ExportRequest(status, None if rows is None else np.asarray(rows, dtype=np.intp), verbatim)
+    return _write(_output(table, request, Meter()), path)
 
 
 def text_table(dataset: Dataset) -> Table:
@@ -75,28 +62,43 @@ def text_table(dataset: Dataset) -> Table:
 
 def copy_text(table: Table, status: RowStatus, rows: Ints | Sequence[int]) -> str:
     """These rows under their header, for pasting into a spreadsheet."""
-    return "".join(text for text, _ in delimited.blocks(_output(table, status, rows, False, Meter()), "\t", "\n"))
+    output = _output(table, ExportRequest(status, np.asarray(rows, dtype=np.intp)), Meter())
+    return "".join(text for text, _ in delimited.blocks(output, "\t", "\n"))
 
 
-def _output(table: Table, status: RowStatus, rows: Ints | Sequence[int] | None, verbatim: bool, meter: Meter) -> Output:
+def _write(output: Output, path: Path) -> list[Notice]:
+    if path.suffix.lower() not in WRITERS:
+        raise Refusal(f"Cannot tell a format from the name {path.name}. End it with one of {', '.join(WRITERS)}.")
+    with replacing(path) as temporary:
+        return WRITERS[path.suffix.lower()](output, temporary)
+
+
+def _output(table: Table, request: ExportRequest, meter: Meter) -> Output:
+    rows = request.rows
+    if rows is not None and np.array_equal(rows, np.arange(table.n_rows)):
+        rows = None
+    new = _added_columns(request, slice(None) if rows is None else rows, table.origin.decimal)
+    return _joined(table, rows, new, request, meter)
+
+
+def _specimen_output(dataset: Dataset, request: ExportRequest, meter: Meter) -> Output:
+    if dataset.grouping.specimens is None:
+        raise Refusal(f"No column says which rows are one specimen. Give one the role {Role.SPECIMEN}.")
+    specimens, table = Specimens.of(dataset.grouping.specimens, request.status), text_table(dataset)
+    request = replace(request, status=specimens.with_flags(request.status))
+    new = _added_columns(request, specimens.speakers, table.origin.decimal)
+    return _joined(specimens.table(table), None, new | {ROW_COUNT_COLUMN: spelled(specimens.sizes)}, request, meter)
+
+
+def _added_columns(request: ExportRequest, rows: Ints | slice, decimal: str) -> dict[str, Cells]:
+    columns = added.label_columns(request.status, rows, decimal)
+    return columns | added.probability_columns(request.status, rows, decimal) if request.probabilities else columns
+
+
+def _joined(table: Table, rows: Ints | None, new: dict[str, Cells], request: ExportRequest, meter: Meter) -> Output:
+    """An earlier export's columns make way for the `new` ones."""
     kept = [index for index, header in enumerate(table.headers) if not is_exported(header)]
-    columns = [*(table.columns[index] for index in kept), *_added_columns(status, table.origin.decimal)]
-    picked = None if rows is None else np.asarray(rows, dtype=np.intp)
-    if picked is not None and np.array_equal(picked, np.arange(table.n_rows)):
-        picked = None
-    if picked is not None:
-        columns = [column.take(picked) for column in columns]
-    headers = [*(table.headers[index] for index in kept), *EXPORT_COLUMNS]
-    return Output(table, headers, columns, kept, picked, verbatim, meter)
-
-
-def _added_columns(status: RowStatus, decimal: str) -> list[Cells]:
-    classes = texts(["", *status.classes])
-    return [
-        classes.take(status.label + 1),
-        texts([source.word for source in LabelSource]).take(status.source),
-        pc.replace_substring(spelled(np.round(status.confidence.astype(float), 4)), ".", decimal),
-        spelled(np.where(status.round > 0, status.round, np.nan)),
-        texts([flag.word for flag in Flag]).take(status.flag),
-        classes.take(status.suggestion + 1),
-    ]
+    headers = [*(table.headers[index] for index in kept), *new]
+    columns = [table.columns[index] if rows is None else table.columns[index].take(rows) for index in kept]
+    summary = (*request.summary, added.meanings(new)) if request.summary else ()
+    return Output(table, headers, [*columns, *new.values()], kept, rows, request.verbatim, meter, summary)

@@ -1,19 +1,27 @@
 """What a writer is given."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
 
 from ...base.arrays import Ints, Mask
 from ...base.progress import Meter
 from ...labeling.status import EXPORT_COLUMNS
+from ..export_request import Section
 from .table import Table
-from .text.cells import Cells, is_blank
+from .text.cells import Cells, blanks, is_blank
 
 FLAG_COLUMN = EXPORT_COLUMNS.index("fewlabel_flag")
 
 
 @dataclass(frozen=True, eq=False)
 class Output:
-    """The table's columns `kept`, then the added ones, for its `rows` (None for all)."""
+    """The table's columns `kept`, then the added ones, for its `rows` (None for all).
+
+    The last `rows_below` rows are no samples, but totals or remarks.
+    """
 
     table: Table
     headers: list[str]
@@ -22,11 +30,27 @@ class Output:
     rows: Ints | None
     verbatim: bool
     meter: Meter
+    summary: Sequence[Section] = ()
+    rows_below: int = 0
 
     @property
     def added(self) -> list[Cells]:
         return self.columns[len(self.kept) :]
 
     @property
+    def added_headers(self) -> list[str]:
+        return self.headers[len(self.kept) :]
+
+    @property
     def flagged(self) -> Mask:
         return ~is_blank(self.added[FLAG_COLUMN])
+
+    def with_other_rows(self) -> "Output":
+        """With the rows that are no sample back in their places, and blank in the added columns."""
+        other, n_samples = self.table.other_rows, self.table.n_rows
+        if other is None or self.rows is not None:
+            return self
+        order = np.insert(np.arange(n_samples), other.before, n_samples + np.arange(len(other.before)))
+        theirs = [other.columns[index] for index in self.kept] + [blanks(len(other.before))] * len(self.added)
+        columns = [pa.concat_arrays(pair).take(order) for pair in zip(self.columns, theirs, strict=True)]
+        return replace(self, columns=columns, rows_below=int((other.before == n_samples).sum()))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from io import BytesIO
 from itertools import islice
 from typing import NamedTuple
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import numpy as np
@@ -13,40 +14,44 @@ import pyarrow.compute as pc
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from ....base.arrays import Ints
-from ....base.problems import Notice, Refusal
+from ....base.problems import Notice, Refusal, counted
 from ....base.progress import Meter
-from ..limits import MAX_CELLS, check_shape, check_size
+from ...export_request import SUMMARY_SHEET
+from ..limits import check_shape, check_size
 from ..table import Origin
 from ..text.cells import Cells, blanks, columns_of, texts
 from ..text.names import class_likeness, find, key, listed, quoted
 from ..text.numbers import ANY_NUMBER
-from ..xlsx import ooxml
+from ..xlsx import ooxml, strays
 from .grid import Grid, RawFile, refusing_damage
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 # A sheet is judged by this many of its rows.
 _GLANCE = 60
-_FILLED_CELL = re.compile(rf'<{ooxml.PREFIX}c\b[^>]*?\sr="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
 _UNCALCULATED = re.compile(r'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
-_DIMENSION = re.compile(r'dimension ref="[A-Z]+\d+:([A-Z]+\d+)"')
 
 
 class Book:
-    """An open workbook, whose sheets are read on demand."""
+    """An open workbook, whose sheets are read on demand. `cuts` has the stray cells of those that were read."""
 
     def __init__(self, content: bytes, meter: Meter) -> None:
         self._loading, self._spelling = meter.part(0, 0.3), meter.part(0.5, 1)
         self._parts: dict[str, str] = {}
         self._errors: dict[str, dict[int, dict[int, str]]] = {}
+        self._is_zip = content.startswith(_ZIP)
         self.uncalculated: set[str] = set()
-        if content.startswith(_ZIP):
-            self._archive = ZipFile(BytesIO(content))
-            check_size(sum(entry.file_size for entry in self._archive.infolist()))
-            if not {"[Content_Types].xml", "content.xml"} & set(self._archive.namelist()):
+        ods_cuts: dict[int, strays.Cut] = {}
+        if self._is_zip:
+            self._archive = archive = ZipFile(BytesIO(content))
+            check_size(sum(entry.file_size for entry in archive.infolist()))
+            if not {"[Content_Types].xml", strays.ODS_CONTENT} & set(archive.namelist()):
                 raise Refusal("The file is a zip archive, not a table. Unpack it, and open the table in it.")
-            if part := ooxml.workbook_part(self._archive):
-                self._parts = ooxml.sheet_parts(self._archive, part)
+            if part := ooxml.workbook_part(archive):
+                self._parts = ooxml.sheet_parts(archive, part)
+            elif strays.ODS_CONTENT in archive.namelist():
+                xml, ods_cuts = strays.ods_without_strays(archive.read(strays.ODS_CONTENT).decode(errors="replace"))
+                content = strays.repacked(archive, {strays.ODS_CONTENT: xml}) if ods_cuts else content
         try:
             self._book = CalamineWorkbook.from_filelike(BytesIO(content))
         except PasswordError:
@@ -55,19 +60,27 @@ class Book:
         self.names = tuple(sheet.name for sheet in sheets)
         self.hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
         self.format = "xlsx" if self._parts else "workbook"
+        self.cuts = {self.names[place]: cut for place, cut in ods_cuts.items()}
 
     def sheet(self, name: str) -> CalamineSheet:
-        if name in self._parts:
-            self._inspect(name)
+        book, part = self._book, self._parts.get(name)
+        if part and not self._inspect(name).is_dense and (cut := strays.xlsx_cut(name, self._pieces(part))):
+            self.cuts[name] = cut
+            content = strays.repacked(self._archive, {part: strays.xlsx_within(self._pieces(part), cut)})
+            book = CalamineWorkbook.from_filelike(BytesIO(content))
         self._loading.check()
-        return self._book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name)
+        # An xls sheet is read by now, but it is small enough for that: 65,536 rows of 256 cells.
+        if not self._is_zip and sheet.start and (cut := strays.xls_cut(name, sheet.iter_rows(), sheet.start[1])):
+            self.cuts[name] = cut
+        return sheet
 
     def columns(self, sheet: CalamineSheet) -> list[Cells]:
         """Every cell from A1 on, as text."""
         if sheet.start is None:
             return []
         check_shape(sheet.height, sheet.width)
-        columns = columns_of(rows_of(sheet), self._spelling, sheet.start[0] + sheet.height)
+        columns = columns_of(self.rows(sheet), self._spelling, sheet.start[0] + sheet.height)
         height = len(columns[0])
         columns = [blanks(height)] * sheet.start[1] + columns
         for index, errors in self._errors.get(sheet.name, {}).items():
@@ -78,33 +91,38 @@ class Book:
                 )
         return columns
 
-    def _inspect(self, name: str) -> None:
-        """Check a sheet's extent, which calamine allocates whole, and note what it would read as mere blanks."""
+    def rows(self, sheet: CalamineSheet) -> Iterator[list[str]]:
+        """From row 1, but only from the first column that holds anything."""
+        if sheet.start is None:
+            return
+        cut = self.cuts.get(sheet.name)
+        height, width = (cut.height, cut.width - sheet.start[1]) if cut else (None, None)
+        for row in islice(sheet.iter_rows(), height):
+            yield [repr(value).removesuffix(".0") if type(value) is float else _text(value) for value in row[:width]]
+
+    def totals_rows(self, name: str) -> tuple[int, ...]:
+        """The rows, from 0, that the sheet's Excel tables declare to be their totals, in whatever language."""
+        parts = ooxml.related(self._archive, self._parts[name], "table").values() if name in self._parts else ()
+        tables = (ElementTree.fromstring(self._archive.read(part)).attrib for part in parts)
+        return tuple(ooxml.Area.of(table["ref"]).bottom for table in tables if table.get("totalsRowCount", "0") != "0")
+
+    def _pieces(self, part: str) -> Iterator[str]:
+        return ooxml.pieces(self._archive, part, self._loading)
+
+    def _inspect(self, name: str) -> strays.Extent:
+        """Measure a sheet before calamine allocates it, and note what calamine would read as mere blanks."""
         errors = self._errors[name] = {}
-        stated_small, width = None, 0
-        for piece in ooxml.pieces(self._archive, self._parts[name], self._loading):
-            if stated_small is None:
-                stated = _DIMENSION.search(piece, 0, 10_000)
-                stated_small = stated is not None and np.prod(np.add(ooxml.place(stated[1]), 1)) <= MAX_CELLS
-            if not stated_small:
-                width = _checked_width(name, piece, width)
+        extent = strays.Extent()
+        for piece in self._pieces(self._parts[name]):
+            extent.add(piece)
+            extent.check(name)
             if "</f>" in piece and _UNCALCULATED.search(piece):
                 self.uncalculated.add(name)
             for tag, body in ooxml.CELL.findall(piece) if ' t="e"' in piece else ():
                 if ' t="e"' in tag and (at := ooxml.attribute(tag, "r")) and (text := re.search(">(#[^<]*)", body)):
                     row, column = ooxml.place(at)
                     errors.setdefault(column, {})[row] = text[1]
-
-
-def _checked_width(name: str, piece: str, width: int) -> int:
-    filled = _FILLED_CELL.findall(piece)
-    width = max([width, *(ooxml.column_index(column) + 1 for column in {column for column, _ in filled})])
-    if filled and int(filled[-1][1]) * width > MAX_CELLS:
-        raise Refusal(
-            f"The sheet {quoted(name)} is too large: it reaches column {ooxml.letters(width - 1)} and row "
-            f"{filled[-1][1]}, past the limit of {MAX_CELLS:,} cells. Split it, or delete stray cells."
-        )
-    return width
+        return extent
 
 
 def recognizes(source: RawFile) -> bool:
@@ -127,12 +145,16 @@ def read(source: RawFile) -> Grid:
             sheet, notices = book.sheet(book.names[find(source.options.sheet, book.names, "sheet")]), []
         columns = book.columns(sheet)
         notices += _spread_merged(sheet, columns)
+        totals = book.totals_rows(sheet.name)
+    if cut := book.cuts.get(sheet.name):
+        text = f"Skipped {counted(cut.count, 'stray cell')} far from the table, starting with {cut.example}."
+        notices.append(Notice("stray-cells", text))
     if sheet.name in book.uncalculated:
         text = (
             "Some formulas were never calculated, and read as blanks. Open the workbook in a spreadsheet and save it."
         )
         notices.append(Notice("uncalculated", text, warning=True))
-    return Grid(columns, Origin(book.format, sheet.name, book.names, notices=tuple(notices)))
+    return Grid(columns, Origin(book.format, sheet.name, book.names, notices=tuple(notices)), no_samples=totals)
 
 
 def _spread_merged(sheet: CalamineSheet, columns: list[Cells]) -> list[Notice]:
@@ -149,12 +171,6 @@ def _spread_merged(sheet: CalamineSheet, columns: list[Cells]) -> list[Notice]:
     return [Notice("merged-cells", text)] if sources else []
 
 
-def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:
-    """From row 1, but only from the first column that holds anything."""
-    for row in sheet.iter_rows() if sheet.start else ():
-        yield [repr(value).removesuffix(".0") if type(value) is float else _text(value) for value in row]
-
-
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
@@ -167,9 +183,9 @@ def _text(value: object) -> str:
 def _likeliest_sheet(book: Book, label_column: str | None) -> tuple[CalamineSheet, list[Notice]]:
     merits: dict[str, _Merit] = {}
     best = None
-    for name in book.names:
+    for name in [name for name in book.names if key(name) != key(SUMMARY_SHEET)] or book.names:
         sheet = book.sheet(name)
-        merits[name] = _merit(sheet, label_column, name in book.hidden)
+        merits[name] = _merit(book, sheet, label_column)
         if best is None or merits[name] > merits[best.name]:
             best = sheet
     if best is None:
@@ -193,8 +209,8 @@ class _Merit(NamedTuple):
     size: int
 
 
-def _merit(sheet: CalamineSheet, label_column: str | None, hidden: bool) -> _Merit:
-    rows = [row for row in islice(rows_of(sheet), (sheet.start or (0, 0))[0] + _GLANCE) if any(row)]
+def _merit(book: Book, sheet: CalamineSheet, label_column: str | None) -> _Merit:
+    rows = [row for row in islice(book.rows(sheet), (sheet.start or (0, 0))[0] + _GLANCE) if any(row)]
     cells = {text for row in rows[:20] if sum(map(bool, row)) > 1 for text in row if text}
     if label_column:
         named = 2 * any(key(text) == key(label_column) for text in cells)
@@ -202,4 +218,6 @@ def _merit(sheet: CalamineSheet, label_column: str | None, hidden: bool) -> _Mer
         named = max((min(2, class_likeness(text)) for text in cells if not text[-1].isdigit()), default=0)
     is_table = sheet.height > 2 and sheet.width > 1
     numbers = sum(bool(re.fullmatch(ANY_NUMBER, text)) for text in cells)
-    return _Merit(is_table and not hidden, named > 1 and numbers >= 5, named * is_table, sheet.height * sheet.width)
+    extent = book.cuts.get(sheet.name, sheet)
+    is_shown = is_table and sheet.name not in book.hidden
+    return _Merit(is_shown, named > 1 and numbers >= 5, named * is_table, extent.height * extent.width)

@@ -19,6 +19,7 @@ MARKED_UTF8 = "utf_8_sig"
 
 
 def write(output: Output, path: Path) -> list[Notice]:
+    output = output.with_other_rows()
     encoding = _encoding(output)
     try:
         return _write(output, path, encoding)

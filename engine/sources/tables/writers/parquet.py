@@ -8,17 +8,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ....base.problems import Notice
+from ...export_request import PROBABILITY_PREFIX, ROW_COUNT_COLUMN
 from ..output import Output
 from ..text.cells import Cells, spelled
 from ..text.names import listed, shown
 
 
 def write(output: Output, path: Path) -> list[Notice]:
+    output = output.with_other_rows()
     arrays = _source_arrays(output)
     arrays += map(_typed, output.meter.part(0, 0.7).over(output.columns[len(arrays) : len(output.kept)]))
-    label, source, confidence, round_, flag, suggestion = map(_with_nulls, output.added)
-    confidence = pc.replace_substring(confidence, ",", ".").cast(pa.float64())
-    arrays += [label, source, confidence, round_.cast(pa.int32()), flag, suggestion]
+    arrays += map(_added_array, output.added_headers, output.added)
     headers = _unique(output.headers)
     pq.write_table(pa.table(arrays, headers), path)
     renamed = [new for new, old in zip(headers, output.headers, strict=True) if new != old]
@@ -33,6 +33,13 @@ def _source_arrays(output: Output) -> list[pa.Array]:
         return []
     table = pq.ParquetFile(pa.BufferReader(origin.content)).read(use_threads=False).select(output.kept)
     return list((table if output.rows is None else table.take(output.rows)).columns)
+
+
+def _added_array(header: str, cells: Cells) -> pa.Array:
+    values = _with_nulls(cells)
+    if header == "fewlabel_confidence" or header.startswith(PROBABILITY_PREFIX):
+        return pc.replace_substring(values, ",", ".").cast(pa.float64())
+    return values.cast(pa.int32()) if header in ("fewlabel_round", ROW_COUNT_COLUMN) else values
 
 
 def _with_nulls(cells: Cells) -> pa.Array:

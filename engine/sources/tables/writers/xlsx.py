@@ -1,6 +1,8 @@
 """Write a workbook: into a copy of the source workbook where that can be done, and otherwise a new one."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -9,19 +11,20 @@ import numpy as np
 
 from ....base.problems import Notice
 from ....base.progress import Meter
-from ....labeling.status import EXPORT_COLUMNS
+from ...export_request import SUMMARY_SHEET
 from ..formats.workbook import Book
 from ..output import Output
 from ..text.cells import Cells, joined_text, row_blocks, texts
-from ..text.names import quoted
+from ..text.names import key, quoted
 from ..xlsx import copying, ooxml
 from ..xlsx.markup import ADDED_WIDTH, HIGHLIGHT_FILL, cells_xml, check_fits, is_huge, numbers_among, rows_xml
+from ..xlsx.ooxml import DECLARATION, SPREADSHEET_TYPE
+from ..xlsx.summary import summary_xml
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
-_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+_LONGEST_SHEET_NAME = 31
 
 # Style n shows n decimals, so that 10.50 is a number and still looks as typed. The highlighted ones follow.
 _HIGHLIGHTED = 21
@@ -33,9 +36,22 @@ def write(output: Output, path: Path) -> list[Notice]:
     # Level 1 packs three times faster than the default, into a file a fifth larger.
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         if copying.is_possible(output):
-            copying.write(output, archive)
-            return []
-        return _write_new(output, archive)
+            return copying.write(output, archive)
+        return _write_new(output.with_other_rows(), archive)
+
+
+def write_rows(path: Path, sheet: str, rows: Iterable[Sequence[str | float]]) -> None:
+    """A workbook of one sheet, under a header row. Texts stay texts, and numbers numbers."""
+    header, *body = rows
+    check_fits(len(body) + 1, len(header))
+    values = [value for row in (header, *body) for value in row]
+    cells, numeric = texts(list(map(str, values))), np.array([not isinstance(value, str) for value in values])
+    styles, numbers = _HEADER * (np.arange(len(values)) < len(header)), np.arange(len(body) + 1)
+    elements = cells_xml(cells, cells, numeric, styles, numbers, list(range(len(header))))
+    widths = f'<cols><col min="1" max="{len(header)}" width="{ADDED_WIDTH}" customWidth="1"/></cols>'
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        pieces = [widths, "<sheetData>", joined_text(rows_xml(elements, numbers)), "</sheetData>"]
+        _write_sheets(archive, {sheet: pieces}, sheet)
 
 
 def _write_new(output: Output, archive: ZipFile) -> list[Notice]:
@@ -44,32 +60,46 @@ def _write_new(output: Output, archive: ZipFile) -> list[Notice]:
     from_workbook = origin.format in ("xlsx", "workbook")
     own = origin.sheet if from_workbook and origin.sheet else "Labeled"
     sheets = {own: _table_sheet(output)}
+    hidden: set[str] = set()
     if from_workbook and origin.content and output.rows is None:
         quiet = Meter(cancel=output.meter.cancel)
         book = Book(origin.content, quiet)
         sheets = {name: sheets.get(name) or _other_sheet(book, name, quiet) for name in book.names}
-    for name, text in _package(list(sheets), list(sheets).index(own)).items():
-        archive.writestr(name, _DECLARATION + text)
-    for number, pieces in enumerate(sheets.values(), 1):
-        with archive.open(f"xl/worksheets/sheet{number}.xml", "w", force_zip64=is_huge(output)) as part:
-            part.write(f'{_DECLARATION}<worksheet xmlns="{_MAIN}">'.encode())
-            part.writelines(piece.encode() for piece in pieces)
-            part.write(b"</worksheet>")
+        hidden = book.hidden - {own}
+    if output.summary and key(own) != key(SUMMARY_SHEET):
+        sheets = {name: sheet for name, sheet in sheets.items() if key(name) != key(SUMMARY_SHEET)}
+        sheets[SUMMARY_SHEET] = iter([summary_xml(output.summary)])
+    _write_sheets(archive, sheets, own, hidden, is_huge(output))
     if not from_workbook:
         return []
     if output.rows is not None:
         return [Notice("new-workbook", f"The new workbook holds only the chosen rows of the sheet {quoted(own)}.")]
-    text = "The new workbook has every sheet's values, but no formatting or formulas. To keep those, start from an xlsx"
-    return [Notice("new-workbook", f"{text} sheet that has a header row and a row for each sample.", warning=True)]
+    text = (
+        "The new workbook has the table and the other sheets' values, but no formatting, formulas or titles above the "
+        "table. To keep those, start from an xlsx sheet that has a header row and a row for each sample."
+    )
+    return [Notice("new-workbook", text, warning=True)]
+
+
+def _write_sheets(
+    archive: ZipFile, sheets: Mapping[str, Iterable[str]], active: str, hidden: Collection[str] = (), huge: bool = False
+) -> None:
+    for name, text in _package(list(sheets), active, hidden).items():
+        archive.writestr(name, DECLARATION + text)
+    for number, pieces in enumerate(sheets.values(), 1):
+        with archive.open(f"xl/worksheets/sheet{number}.xml", "w", force_zip64=huge) as part:
+            part.write(f'{DECLARATION}<worksheet xmlns="{_MAIN}">'.encode())
+            part.writelines(piece.encode() for piece in pieces)
+            part.write(b"</worksheet>")
 
 
 def _table_sheet(output: Output) -> Iterator[str]:
     width, flagged = len(output.columns), output.flagged
-    span = f"A1:{ooxml.letters(width - 1)}{len(flagged) + 1}"
-    yield f'<dimension ref="{span}"/><sheetViews><sheetView workbookViewId="0">'
+    corner, height = f"A1:{ooxml.letters(width - 1)}", len(flagged) + 1
+    yield f'<dimension ref="{corner}{height}"/><sheetViews><sheetView workbookViewId="0">'
     yield '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>'
     for number, header in enumerate(output.headers, 1):
-        characters = ADDED_WIDTH if header in EXPORT_COLUMNS else min(40, max(12, len(header) + 4))
+        characters = ADDED_WIDTH if number > len(output.kept) else min(40, max(12, len(header) + 4))
         yield f'<col min="{number}" max="{number}" width="{characters}" customWidth="1"/>'
     yield "</cols><sheetData>"
     headers, first = texts(output.headers), np.arange(1)
@@ -80,7 +110,7 @@ def _table_sheet(output: Output) -> Iterator[str]:
     for start, cells in row_blocks(output.columns, output.meter):
         highlighted = np.repeat(flagged[start : start + len(cells) // width], width)
         yield _block(cells, start + 1, width, output.table.origin.decimal, _HIGHLIGHTED * highlighted)
-    yield f'</sheetData><autoFilter ref="{span}"/>'
+    yield f'</sheetData><autoFilter ref="{corner}{height - output.rows_below}"/>'
 
 
 def _other_sheet(book: Book, name: str, meter: Meter) -> Iterator[str]:
@@ -98,17 +128,18 @@ def _block(cells: Cells, first_row: int, width: int, decimal: str, base_style: n
     return joined_text(rows_xml(elements, rows))
 
 
-def _package(sheets: Sequence[str], active: int) -> dict[str, str]:
+def _package(sheets: Sequence[str], active: str, hidden: Collection[str]) -> dict[str, str]:
     """Every part but the sheets themselves."""
     parts = {f"worksheets/sheet{number}.xml": "worksheet" for number in range(1, len(sheets) + 1)}
     parts["styles.xml"] = "styles"
     types = "".join(
-        f'<Override PartName="/xl/{name}" ContentType="{_TYPE}.{kind}+xml"/>'
+        f'<Override PartName="/xl/{name}" ContentType="{SPREADSHEET_TYPE}.{kind}+xml"/>'
         for name, kind in {"workbook.xml": "sheet.main", **parts}.items()
     )
     listing = "".join(
-        f'<sheet name={quoteattr(name[:31])} sheetId="{number}" r:id="rId{number}"/>'
-        for number, name in enumerate(sheets, 1)
+        f'<sheet name={quoteattr(title)} sheetId="{number}" r:id="rId{number}" '
+        f'state="{"hidden" if name in hidden else "visible"}"/>'
+        for number, (name, title) in enumerate(zip(sheets, _titles(sheets), strict=True), 1)
     )
     return {
         "[Content_Types].xml": f'<Types xmlns="{_PACKAGE}/content-types">'
@@ -117,9 +148,22 @@ def _package(sheets: Sequence[str], active: int) -> dict[str, str]:
         "_rels/.rels": _relationships({"xl/workbook.xml": "officeDocument"}),
         "xl/_rels/workbook.xml.rels": _relationships(parts),
         "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_OFFICE}">'
-        f'<bookViews><workbookView activeTab="{active}"/></bookViews><sheets>{listing}</sheets></workbook>',
+        f'<bookViews><workbookView activeTab="{sheets.index(active)}"/></bookViews>'
+        f"<sheets>{listing}</sheets></workbook>",
         "xl/styles.xml": _styles(),
     }
+
+
+def _titles(sheets: Sequence[str]) -> list[str]:
+    """Excel allows short names without certain signs, which must differ by more than case. An ods file allows more."""
+    titles: dict[str, str] = {}
+    for sheet in sheets:
+        name = re.sub(r"[][:*?/\\\x00-\x1f]", "_", sheet)
+        endings = (f" ({number})" if number > 1 else "" for number in count(1))
+        candidates = ((name[: _LONGEST_SHEET_NAME - len(end)].strip("'") or "_") + end for end in endings)
+        title = next(title for title in candidates if key(title) not in titles)
+        titles[key(title)] = title
+    return list(titles.values())
 
 
 def _relationships(parts: dict[str, str]) -> str:

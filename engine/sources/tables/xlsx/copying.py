@@ -1,30 +1,34 @@
 """Add the columns to a copy of the source workbook.
 
-Only the table's rows and the styles are rewritten. Every other part is copied as it is, so formulas keep their values,
-and charts, pictures and other sheets survive, which they do not when a library loads and saves the workbook.
+Only the parts that speak of the table are rewritten. Every other part is copied as it is, so formulas keep their
+values, and charts, pictures and other sheets survive, which they do not when a library loads and saves the workbook.
 """
 
+import posixpath
 import re
 import shutil
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import count
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
-import numpy as np
-
+from ....base.problems import Notice
 from ....base.progress import Meter
-from ....labeling.status import EXPORT_COLUMNS
+from ...export_request import SUMMARY_SHEET
 from ..output import Output
-from ..text.cells import Cells, row_blocks, texts
 from ..text.names import key
-from . import ooxml
-from .markup import ADDED_WIDTH, cells_xml, check_fits, is_huge, numbers_among
-from .ooxml import CELL, PREFIX, attribute, letters
-from .styles import Styles, children, prefixed, with_attribute, with_children
+from . import ooxml, ranges
+from .markup import is_huge
+from .ooxml import DECLARATION, PREFIX, SPREADSHEET_TYPE, Area, attribute, letters
+from .placement import Placement, place_columns
+from .rows import RowWriter
+from .styles import Styles, children, prefix_of, with_attribute
+from .summary import summary_xml
 
-_ROW = re.compile(rf"(<({PREFIX})row\b[^>]*(?<!/)>)(.*?)(</{PREFIX}row>)|<{PREFIX}row\b[^>]*/>", re.DOTALL)
-_RANGE = re.compile(rf'(<{PREFIX}(?:autoFilter|table)\b[^>]*\sref="[A-Z]+(\d+):)([A-Z]+)(\d+")')
-_DIMENSION = re.compile(r'(dimension ref="[A-Z]+\d+:)([A-Z]+)')
+CONTENT_TYPES = "[Content_Types].xml"
+# An xlsx file may hold no macros. The order of calculation would go stale, and a spreadsheet makes it anew.
+_DROPPED = "vbaProject|calcChain"
 
 
 def is_possible(output: Output) -> bool:
@@ -37,149 +41,149 @@ def is_possible(output: Output) -> bool:
     return any(Styles(source.read(part).decode()).usable for part in styles.values())
 
 
-def write(output: Output, archive: ZipFile) -> None:
-    origin = output.table.origin
-    source = ZipFile(BytesIO(origin.content or b""))
-    workbook = ooxml.workbook_part(source) or ""
-    sheet_part = ooxml.sheet_parts(source, workbook)[origin.sheet or ""]
-    styles_part = next(iter(ooxml.related(source, workbook, "styles").values()))
-    sheet = _Sheet(output, Styles(source.read(styles_part).decode()))
-    tables = ooxml.related(source, sheet_part, "table").values()
-    for name in dict.fromkeys(source.namelist()):
-        if name == styles_part or "vbaProject" in name:
-            continue
-        with archive.open(name, "w", force_zip64=name == sheet_part and is_huge(output)) as part:
-            if name == sheet_part:
-                part.writelines(sheet.patched(piece).encode() for piece in ooxml.pieces(source, name, output.meter))
-            elif name in tables:
-                part.write(sheet.widened_table(source.read(name).decode()).encode())
-            elif name == "[Content_Types].xml" or name.endswith("book.xml.rels"):
-                part.write(_without_macros(source.read(name).decode()).encode())
-            else:
-                shutil.copyfileobj(source.open(name), part)
-    archive.writestr(styles_part, sheet.styles.xml())
+def write(output: Output, archive: ZipFile) -> list[Notice]:
+    return _Copy(output).write(archive)
 
 
-def _without_macros(xml: str) -> str:
-    """Excel refuses an xlsx file that still says it is an xlsm file or a template."""
-    plain = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
-    return re.sub(r'application/[^"]*\.main\+xml', plain, re.sub(r"<[^<>]*vbaProject[^<>]*/>", "", xml))
+class _Copy:
+    def __init__(self, output: Output) -> None:
+        self._output, self._sheet_name = output, output.table.origin.sheet or ""
+        self._source = source = ZipFile(BytesIO(output.table.origin.content or b""))
+        self._workbook = ooxml.workbook_part(source) or ""
+        self._sheets = ooxml.sheet_parts(source, self._workbook)
+        self._sheet = self._sheets[self._sheet_name]
+        self._placement = place_columns(output, ooxml.pieces(source, self._sheet, output.meter.part(0, 0.2)))
+        self._changed: dict[str, str] = {}
+        # The ranges that now take in the new columns, as they were, and whether any table could not.
+        self._widened: list[Area] = []
+        self._left_behind = False
+
+    def write(self, archive: ZipFile) -> list[Notice]:
+        renamed = self._make_room()
+        self._drop_parts()
+        if self._output.summary and key(self._sheet_name) != key(SUMMARY_SHEET):
+            self._add_summary()
+        [styles_part, *_] = self._related(self._workbook, "styles")
+        styles = Styles(self._text(styles_part))
+        rows = RowWriter(self._output, self._placement, styles, renamed)
+        for name in dict.fromkeys([*self._source.namelist(), *self._changed]):
+            if name == styles_part or re.search(_DROPPED, name):
+                continue
+            with archive.open(name, "w", force_zip64=name == self._sheet and is_huge(self._output)) as part:
+                if name == self._sheet:
+                    part.writelines(piece.encode() for piece in self._patched_sheet(rows, self._output.meter))
+                elif name in self._changed:
+                    part.write(self._changed[name].encode())
+                else:
+                    shutil.copyfileobj(self._source.open(name), part)
+        archive.writestr(styles_part, styles.xml())
+        return self._notices()
+
+    def _text(self, part: str) -> str:
+        return self._changed.get(part) or self._source.read(part).decode()
+
+    def _related(self, part: str, kind: str) -> list[str]:
+        return [name for name in ooxml.related(self._source, part, kind).values() if name in self._source.namelist()]
+
+    def _patched_sheet(self, rows: RowWriter, meter: Meter) -> Iterator[str]:
+        placement = self._placement
+        for number, piece in enumerate(ooxml.pieces(self._source, self._sheet, meter.part(0.2, 1))):
+            if number == 0:
+                piece = ranges.with_visible_columns(ranges.with_wider_dimension(piece, placement), placement.new)
+            if "autoFilter" in piece or "sortState" in piece:
+                self._widened += filter(placement.falls_short, ranges.sorted_areas(piece))
+                piece = ranges.with_wider_filters(piece, placement)
+            yield rows.patched(piece)
+
+    def _make_room(self) -> dict[int, str]:
+        """Return the headers that a widened table needs."""
+        placement, renamed, queries = self._placement, {}, []
+        tables = {part: ranges.sorted_areas(self._text(part))[0] for part in self._related(self._sheet, "table")}
+        for part, area in tables.items():
+            others = [*placement.merges, *(other for name, other in tables.items() if name != part)]
+            if placement.falls_short(area) and _can_grow(area, others, placement):
+                renamed = ranges.names_to_add(self._text(part), placement)
+                query_part = next(iter(self._related(part, "queryTable")), None)
+                query = self._text(query_part) if query_part else ""
+                self._changed[part], query = ranges.wider_table(self._text(part), query, [*renamed.values()], placement)
+                if query_part:
+                    self._changed[query_part] = query
+                    queries.append(attribute(query, "name") or "")
+                self._widened.append(area)
+            elif placement.falls_short(area):
+                self._left_behind = True
+        workbook = self._text(self._workbook)
+        names = [sheet.attrib["name"] for sheet in ElementTree.fromstring(workbook).iterfind(".//{*}sheet")]
+        self._changed[self._workbook] = ranges.with_wider_names(
+            workbook, names.index(self._sheet_name), queries, placement
+        )
+        for part in self._related(self._sheet, "drawing"):
+            self._changed[part] = ranges.with_drawings_aside(self._text(part), placement)
+        return renamed
+
+    def _drop_parts(self) -> None:
+        """Excel refuses an xlsx file that still says it is an xlsm file or a template."""
+        for part in (CONTENT_TYPES, ooxml.links_part(self._workbook)):
+            xml = re.sub(rf"<[^<>]*(?:{_DROPPED})[^<>]*(?:/>|(?<!/)></[^<>]*>)", "", self._text(part))
+            self._changed[part] = re.sub(r'application/[^"]*\.main\+xml', f"{SPREADSHEET_TYPE}.sheet.main+xml", xml)
+
+    def _add_summary(self) -> None:
+        """In place of an earlier export's; otherwise as the last sheet, since names know their sheet by its place."""
+        part = next((part for name, part in self._sheets.items() if key(name) == key(SUMMARY_SHEET)), None)
+        namespace = ElementTree.fromstring(self._text(self._workbook)).tag[1:].partition("}")[0]
+        sheet = f'{DECLARATION}<worksheet xmlns="{namespace}">{summary_xml(self._output.summary)}</worksheet>'
+        self._changed[part or self._new_sheet(SUMMARY_SHEET)] = sheet
+
+    def _new_sheet(self, name: str) -> str:
+        """Each entry is modeled on an existing one, so that it has the prefixes and namespaces of this workbook."""
+        links_part, folder = ooxml.links_part(self._workbook), posixpath.dirname(self._workbook)
+        workbook, links, types = map(self._text, (self._workbook, links_part, CONTENT_TYPES))
+        target = next(
+            target
+            for target in map("worksheets/sheet{}.xml".format, count(1))
+            if posixpath.join(folder, target) not in self._source.namelist()
+        )
+        part, link_id = posixpath.join(folder, target), next(f"rId{n}" for n in count(1) if f"rId{n}" not in links)
+
+        link = re.findall(rf"""<{PREFIX}Relationship\b[^>]*/worksheet["'][^>]*>""", links)[0]
+        new_link = with_attribute(with_attribute(link.rstrip("/>") + "/>", "Id", link_id), "Target", target)
+        self._changed[links_part] = links.replace(link, new_link + link, 1)
+
+        override = re.findall(rf"<{PREFIX}Override\b", types)[0]
+        new_override = f'{override} PartName="/{part}" ContentType="{SPREADSHEET_TYPE}.worksheet+xml"/>'
+        self._changed[CONTENT_TYPES] = types.replace(override, new_override + override, 1)
+
+        sheets = children(workbook, "sheets", "sheet")
+        namespaces = "".join(re.findall(r"""\sxmlns:\w+=["'][^"']*["']""", sheets[-1]))
+        number = 1 + max(int(attribute(sheet, "sheetId") or 0) for sheet in sheets)
+        id_name = re.findall(r"\s(\w+:id)=", sheets[-1])[0]
+        entry = f'<{prefix_of(sheets[-1])}sheet{namespaces} name="{name}" sheetId="{number}" {id_name}="{link_id}"/>'
+        self._changed[self._workbook] = workbook.replace(sheets[-1], sheets[-1] + entry, 1)
+        return part
+
+    def _notices(self) -> list[Notice]:
+        placement = self._placement
+        place = f"The labels are in column {letters(next(iter(placement.targets)))}"
+        if self._left_behind:
+            text = (
+                f"{place}, outside the sheet's Excel table, which has no room to grow. Sorting it leaves them behind."
+            )
+            return [Notice("outside-table", text, warning=True)]
+        first = min((area.right + 1 for area in self._widened), default=placement.last)
+        if between := [column for column in range(first, placement.last) if column not in placement.targets]:
+            ends = " to ".join(dict.fromkeys(map(letters, (between[0], between[-1]))))
+            return [Notice("wider-filter", f"{place}. To keep them on their rows, sorting now moves {ends} too.")]
+        if placement.new and placement.new.start > placement.span.stop:
+            return [Notice("further-right", f"{place}, past formulas or merged cells of yours.")]
+        return []
 
 
-class _Sheet:
-    def __init__(self, output: Output, styles: Styles) -> None:
-        table, origin = output.table, output.table.origin
-        self.styles = styles
-        self._output = output
-        self._header_row = (origin.header_row or 0) - 1
-        self._span = range(origin.first_column, origin.first_column + len(table.headers))
-        # An earlier export's columns are overwritten where they now stand.
-        earlier = {key(header): column for column, header in zip(self._span, table.headers, strict=True)}
-        self._new = [name for name in EXPORT_COLUMNS if name not in earlier]
-        self._targets = [
-            earlier[name] if name in earlier else self._span.stop + self._new.index(name) for name in EXPORT_COLUMNS
-        ]
-        self._last = self._span.stop + len(self._new) - 1
-        self._in_order = self._targets == list(range(self._last + 1 - len(EXPORT_COLUMNS), self._last + 1))
-        check_fits(1, self._last + 1)
-        self._additions = self._added_rows()
-        self._next = next(self._additions, None)
-        self._row = -1
-
-    def _added_rows(self) -> Iterator[tuple[int, list[str], bool]]:
-        """In the sheet's order: a row's index, its new cells, and whether it is flagged."""
-        output, width = self._output, len(EXPORT_COLUMNS)
-        sheet_rows, flagged = np.asarray(output.table.origin.sheet_rows), output.flagged
-        blocks = ((slice(at, at + len(cells) // width), cells) for at, cells in row_blocks(output.added, Meter()))
-        yield self._header_row, self._elements(texts(EXPORT_COLUMNS), np.array([self._header_row])), False
-        for rows, cells in blocks:
-            elements = self._elements(cells, sheet_rows[rows])
-            for index, (row, flag) in enumerate(zip(sheet_rows[rows].tolist(), flagged[rows].tolist(), strict=True)):
-                yield row, elements[index * width : (index + 1) * width], flag
-
-    def _elements(self, cells: Cells, rows: np.ndarray) -> list[str]:
-        numbers, numeric, decimals = numbers_among(cells, self._output.table.origin.decimal)
-        # A class such as 1.10 stays text, as a number would lose its spelling.
-        return cells_xml(cells, numbers, numeric & (decimals == 0), 0 * decimals, rows, self._targets).to_pylist()
-
-    def patched(self, piece: str) -> str:
-        if self._row < 0:
-            piece = self._with_widths(_DIMENSION.sub(self._widened_dimension, piece, count=1))
-        if "autoFilter" in piece:
-            piece = _RANGE.sub(self._widened_range, piece)
-        return _ROW.sub(self._patched_row, piece)
-
-    def _patched_row(self, row: re.Match[str]) -> str:
-        opening, prefix, body, closing = row.groups()
-        self._row = int(attribute(opening or row[0], "r") or self._row + 2) - 1
-        if not opening or self._next is None or self._next[0] != self._row:
-            return row[0]
-        _, elements, flagged = self._next
-        self._next = next(self._additions, None)
-        elements = [prefixed(element, prefix) for element in elements]
-        kept = None if flagged or self._row == self._header_row else self._before_targets(body, prefix)
-        body = self._merged(body, elements, flagged, prefix) if kept is None else kept + "".join(elements)
-        return re.sub(r'\sspans="[^"]*"', "", opening) + body + closing
-
-    def _before_targets(self, body: str, prefix: str) -> str | None:
-        """The fast path: the row's own cells, if ours simply follow them and no old highlight has to go."""
-        end = len(body)
-        while self._in_order and (start := body.rfind(f"<{prefix}c ", 0, end)) >= 0:
-            tag = body[start : body.index(">", start)]
-            reference, style = attribute(tag, "r"), _style_of(tag)
-            column = ooxml.place(reference)[1] if reference else self._last + 1
-            if column > self._last or self.styles.restyled(style, highlighted=False) != style:
-                return None
-            if column < self._targets[0]:
-                return body[:end]
-            end = start
-        return None
-
-    def _merged(self, body: str, elements: list[str], flagged: bool, prefix: str) -> str:
-        cells, column = {}, -1
-        for cell in CELL.finditer(body):
-            reference = attribute(cell[1], "r")
-            column = ooxml.place(reference)[1] if reference else column + 1
-            cells[column] = cell[0] if reference else with_attribute(cell[0], "r", f"{letters(column)}{self._row + 1}")
-        if self._row == self._header_row:
-            style = _style_of(cells.get(self._span.stop - 1, ""))
-            elements = [with_attribute(element, "s", style) for element in elements]
-        cells.update(zip(self._targets, elements, strict=True))
-        for column in range(self._span.start, self._last + 1):
-            style = _style_of(cells.get(column, ""))
-            if (wanted := self.styles.restyled(style, flagged)) != style:
-                empty = f'<{prefix}c r="{letters(column)}{self._row + 1}"/>'
-                cells[column] = with_attribute(cells.get(column) or empty, "s", wanted)
-        return "".join(cells[column] for column in sorted(cells))
-
-    def _widened_dimension(self, found: re.Match[str]) -> str:
-        return found[1] + letters(max(self._last, ooxml.column_index(found[2])))
-
-    def _widened_range(self, found: re.Match[str]) -> str:
-        """A filter must take in the new columns, or sorting with it would leave them behind."""
-        ours = int(found[2]) - 1 == self._header_row and ooxml.column_index(found[3]) == self._span.stop - 1
-        return found[1] + letters(self._last) + found[4] if ours else found[0]
-
-    def widened_table(self, xml: str) -> str:
-        widened = _RANGE.sub(self._widened_range, xml)
-        if widened == xml:
-            return xml
-        columns = children(xml, "tableColumns", "tableColumn")
-        prefix = columns[0][1:].partition("tableColumn")[0]
-        first = 1 + max(int(attribute(column, "id") or 0) for column in columns)
-        added = [f'<{prefix}tableColumn id="{number}" name="{name}"/>' for number, name in enumerate(self._new, first)]
-        return with_children(widened, "tableColumns", columns + added)
-
-    def _with_widths(self, xml: str) -> str:
-        """Make the new columns wide enough for their names, unless the user has set their width."""
-        start = re.search(rf"</({PREFIX})cols>|<({PREFIX})sheetData", xml)
-        taken = [int(attribute(column, "max") or 0) for column in children(xml, "cols", "col")]
-        if not start or not self._new or max(taken, default=0) > self._span.stop:
-            return xml
-        widths = f'<col min="{self._span.stop + 1}" max="{self._last + 1}" width="{ADDED_WIDTH}" customWidth="1"/>'
-        widths = prefixed(widths if start[1] is not None else f"<cols>{widths}</cols>", start[1] or start[2] or "")
-        return xml[: start.start()] + widths + xml[start.start() :]
-
-
-def _style_of(cell: str) -> int:
-    return int(attribute(cell.partition(">")[0], "s") or 0)
+def _can_grow(table: Area, others: list[Area], placement: Placement) -> bool:
+    """A table may hold no merged cell and no other table, and its new headers must stand in its header row."""
+    return table.top == placement.header_row and not any(
+        other.left <= placement.last
+        and other.right > table.right
+        and other.top <= table.bottom
+        and other.bottom >= table.top
+        for other in others
+    )

@@ -10,8 +10,9 @@ from ....base.problems import Refusal
 from ..output import Output
 from ..text.cells import Cells, as_mask, joined_rows, matches, spelled, texts
 from . import ooxml
+from .ooxml import MAX_COLUMNS, MAX_ROWS
 
-MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+MAX_CHARACTERS = 32_767
 HIGHLIGHT = "FFFFE8A3"
 HIGHLIGHT_FILL = f'<fill><patternFill patternType="solid"><fgColor rgb="{HIGHLIGHT}"/></patternFill></fill>'
 ADDED_WIDTH = 21
@@ -52,7 +53,7 @@ def cells_xml(cells: Cells, numbers: Cells, numeric: Mask, styles: Ints, rows: I
     blank = as_mask(pc.equal(cells, ""))
     text = ~numeric & ~blank
     content = pc.if_else(numeric, _join("><v>", numbers, "</v></c>"), "/>")
-    inline = _join(' t="inlineStr"><is><t xml:space="preserve">', _escaped(cells.filter(text)), "</t></is></c>")
+    inline = _join(' t="inlineStr"><is><t xml:space="preserve">', escaped(cells.filter(text)), "</t></is></c>")
     content = pc.replace_with_mask(content, text, inline)
     style = pc.if_else(styles > 0, _join(' s="', spelled(styles), '"'), "")
     return pc.if_else(blank & (styles == 0), "", _join('<c r="', column_names, row_numbers, '"', style, content))
@@ -66,7 +67,7 @@ def _join(*parts: Cells | str) -> Cells:
     return pc.binary_join_element_wise(*parts, "")
 
 
-def _escaped(cells: Cells) -> Cells:
+def escaped(cells: Cells) -> Cells:
     if (pc.max(pc.utf8_length(cells)).as_py() or 0) > MAX_CHARACTERS:
         raise Refusal(f"A workbook's cell holds at most {MAX_CHARACTERS:,} characters. Export as CSV or Parquet.")
     odd = as_mask(pc.match_substring_regex(cells, r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|_x"))

@@ -4,15 +4,22 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
+from string import ascii_uppercase, digits
+from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from ....base.progress import Meter
 
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
+DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+SPREADSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 PIECE_BYTES = 2**20
 # Some programs write <x:row> for <row>.
 PREFIX = r"(?:\w+:)?"
 CELL = re.compile(rf"<{PREFIX}c\b([^>]*?)(?:/>|>(.*?)</{PREFIX}c>)", re.DOTALL)
+# The groups are the opening tag, the prefix, the cells and the closing tag. An empty row has none.
+ROW = re.compile(rf"(<({PREFIX})row\b[^>]*(?<!/)>)(.*?)(</{PREFIX}row>)|<{PREFIX}row\b[^>]*/>", re.DOTALL)
 _ROW_END = re.compile(rb".*</(?:\w+:)?row>", re.DOTALL)
 
 
@@ -43,10 +50,14 @@ def _attribute_pattern(name: str) -> re.Pattern[str]:
     return re.compile(rf"""\s{name}=["']([^"']*)""")
 
 
+def links_part(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
 def related(archive: ZipFile, part: str, kind: str) -> dict[str, str]:
     """The parts of one kind that a part refers to, by relationship ID."""
-    folder, name = posixpath.split(part)
-    index = posixpath.join(folder, "_rels", f"{name}.rels")
+    folder, index = posixpath.dirname(part), links_part(part)
     if index not in archive.namelist():
         return {}
     return {
@@ -82,3 +93,37 @@ def pieces(archive: ZipFile, part: str, meter: Meter) -> Iterator[str]:
                 yield rows[0].decode()
                 rest = rest[rows.end() :]
     yield rest.decode()
+
+
+def cells_in(body: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """A row's cells, each with its column. One without a reference follows the last."""
+    column = -1
+    for cell in CELL.finditer(body):
+        reference = attribute(cell[1], "r")
+        column = place(reference)[1] if reference else column + 1
+        yield column, cell
+
+
+def row_index(row: re.Match[str], previous: int) -> int:
+    """Of a match of ROW, from 0. A row without a number follows the last."""
+    return int(attribute(row[1] or row[0], "r") or previous + 2) - 1
+
+
+class Area(NamedTuple):
+    """A range such as B3:E43, with both ends included and counted from 0."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @classmethod
+    def of(cls, reference: str) -> "Area":
+        """Whole columns (A:H) and whole rows (1:3) too."""
+        ends = reference.replace("$", "").split(":")
+        (left, top), (right, bottom) = (
+            (end.rstrip(digits), end.lstrip(ascii_uppercase)) for end in (ends[0], ends[-1])
+        )
+        return cls(
+            int(top or 1) - 1, column_index(left or "A"), int(bottom or MAX_ROWS) - 1, column_index(right or "XFD")
+        )

@@ -18,6 +18,10 @@ def prefixed(xml: str, prefix: str) -> str:
     return re.sub("<(/?)", rf"<\1{prefix}", xml) if prefix else xml
 
 
+def prefix_of(element: str) -> str:
+    return re.findall(rf"<({PREFIX})", element)[0]
+
+
 def children(xml: str, parent: str, child: str) -> list[str]:
     inside = re.search(rf"<{PREFIX}{parent}\b[^>]*>(.*?)</{PREFIX}{parent}>", xml, re.DOTALL)
     pattern = rf"<{PREFIX}{child}\b[^>]*?(?:/>|>.*?</{PREFIX}{child}>)"
@@ -61,6 +65,6 @@ class Styles:
         return self._looks.index(look)
 
     def xml(self) -> str:
-        prefix = self._fills[0][1:].partition("fill")[0]
+        prefix = prefix_of(self._fills[0])
         fills = self._fills + [prefixed(HIGHLIGHT_FILL, prefix)] * (self._ours == len(self._fills))
         return with_children(with_children(self._xml, "fills", fills), "cellXfs", self._looks)

@@ -249,6 +249,6 @@ def test_a_locked_file_stays_and_the_export_can_be_repeated(lab, export, monkeyp
 
 def test_bad_destinations(lab, export):
     dataset = lab.open(lab.rows())
-    for name, cause in (("out.pdf", "End it with"), ("absent/out.csv", "no folder")):
+    for name, cause in (("out.pdf", "End it with"), ("absent/out.csv", "Create the folder")):
         with pytest.raises(Refusal, match=cause):
             export(dataset, name)
