@@ -33,5 +33,11 @@ _IN_ORDER = (
     Sample("wine", "Wine", "178 wines of 3 cultivars, 15 of them labeled", "tables.samples:wine"),
     Sample("breast-cancer", "Breast cancer", "569 biopsies, 20 of them labeled", "tables.samples:breast_cancer"),
     Sample("digits", "Digits", "1,797 handwritten digits, 50 of them labeled", "tables.samples:digits"),
+    Sample(
+        "farmland",
+        "Farmland scene",
+        "A made-up scene of 24 bands, with 3 strokes on each class",
+        "scenes.sample:farmland",
+    ),
 )
 SAMPLES = {sample.name: sample for sample in _IN_ORDER}

@@ -10,11 +10,12 @@ from PySide6.QtGui import QColor, QCursor
 from PySide6.QtWidgets import QToolButton, QToolTip
 
 from ...engine.base.arrays import UNLABELED, Floats, Ints, no_rows
+from ...engine.base.colors import DISTINCT_COLORS
 from ...engine.labeling.status import Flag, LabelSource
 from ..session import Session
 from ..widgets.describe import row_summary
 from ..widgets.qt import make
-from ..widgets.theme import DISTINCT_COLORS, class_color, plain_tip
+from ..widgets.theme import class_color, plain_tip
 from .figure import Figure
 from .lasso import LassoView, is_adding, rows_inside
 from .legend import Key

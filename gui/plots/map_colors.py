@@ -9,9 +9,10 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
 from ...engine.base.arrays import UNLABELED, Floats, Ints
+from ...engine.base.colors import DISTINCT_COLORS
 from ...engine.dataset import Dataset
 from ...engine.import_options import Role
-from ..widgets.theme import DISTINCT_COLORS, class_color
+from ..widgets.theme import class_color
 
 # Numbers are cut into this many ranges, and a column of no more values than this has a color for each.
 RANGES = 8

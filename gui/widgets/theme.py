@@ -7,16 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
-THEMES = ("system", "light", "dark")
+from ...engine.base.colors import class_rgb
 
-# Okabe and Ito's color-blind-safe set, then hues from Paul Tol's; all read on white and on dark gray.
-_CLASS_COLORS = (
-    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
-    *("#C9BC1F", "#7B5FD0", "#A6761D", "#44CCBB", "#AA3377", "#86B300"),
-)
-# Past the set, its colors return lighter and then darker (percent).
-_SHADES = (100, 145, 65)
-DISTINCT_COLORS = len(_CLASS_COLORS) * len(_SHADES)
+THEMES = ("system", "light", "dark")
 
 
 @dataclass(frozen=True)
@@ -41,8 +34,7 @@ def ink_of(widget: QWidget) -> Ink:
 
 
 def class_color(code: int) -> QColor:
-    shade, hue = divmod(code % DISTINCT_COLORS, len(_CLASS_COLORS))
-    return QColor(_CLASS_COLORS[hue]).lighter(_SHADES[shade])
+    return QColor(*class_rgb(code))
 
 
 def apply_theme(theme: str) -> None:
