@@ -7,10 +7,10 @@ from typing import Any
 from ..base.problems import Cancel
 from ..base.progress import Meter
 from ..reporting.verdict import batch_verdict
-from ..sources.registry import check_export_format, open_new_batch
+from ..sources.registry import open_new_batch
 from .common import add_files, say, say_notices
 from .import_options import add_import_options, import_options
-from .output import add_output_options, check_target, write_output
+from .output import add_output_options, check_output, check_target, write_output
 
 
 def add_parser(commands: Any) -> None:
@@ -32,8 +32,8 @@ def apply(options: argparse.Namespace) -> None:
     from ..project.storage import load_project
 
     project = load_project(options.project)
-    check_export_format(project.dataset, options.output)
     batch = open_new_batch(project.dataset, options.files, import_options(options), Meter())
+    check_output(batch, options)
     model = model_of(project, None, Cancel())
     labeled = label_batch(project, model, batch)
     say_notices([*labeled.dataset.notices, *preparation_notices(model.prepared, batch)])

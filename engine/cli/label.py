@@ -11,11 +11,11 @@ from ..dataset import TABLE
 from ..project.project import EXTENSION, Project
 from ..reporting.verdict import verdict
 from ..reporting.wording import measured_on
-from ..sources.registry import check_export_format, open_source
+from ..sources.registry import open_source
 from ..validation.budget import Budget
 from .common import add_files, add_settings, say, say_notices, settings_from
 from .import_options import add_import_options, import_options
-from .output import add_output_options, check_target, write_output
+from .output import add_output_options, check_output, check_target, write_output
 
 
 def add_parser(commands: Any) -> None:
@@ -39,7 +39,7 @@ def label(options: argparse.Namespace) -> None:
 
     dataset = open_source(options.files, import_options(options), Meter())
     say_notices(dataset.notices)
-    check_export_format(dataset, options.output)
+    check_output(dataset, options)
     if dataset.kind == TABLE and dataset.label_column is None and not dataset.classes:
         raise Refusal("No label column was found. Name it with --label-column, and give some rows a label.")
 
