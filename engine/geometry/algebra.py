@@ -13,20 +13,20 @@ TINY = 1e-12
 
 def inverse(matrix: Floats, cancel: Cancel) -> Floats:
     """Invert a positive definite matrix."""
-    root = _inverse_root(matrix, cancel)
+    root = inverse_root(matrix, cancel)
     return root.T @ root
 
 
-def _inverse_root(matrix: Floats, cancel: Cancel) -> Floats:
+def inverse_root(matrix: Floats, cancel: Cancel) -> Floats:
     """The inverse Cholesky factor, by halves: matrix products keep float32, free the GIL and allow a stop."""
     if len(matrix) <= DIRECT:
         return np.linalg.inv(np.linalg.cholesky(matrix))
     cancel.check()
     half = len(matrix) // 2
     root = np.zeros_like(matrix)
-    first = root[:half, :half] = _inverse_root(matrix[:half, :half], cancel)
+    first = root[:half, :half] = inverse_root(matrix[:half, :half], cancel)
     side = matrix[half:, :half] @ first.T
-    second = root[half:, half:] = _inverse_root(matrix[half:, half:] - side @ side.T, cancel)
+    second = root[half:, half:] = inverse_root(matrix[half:, half:] - side @ side.T, cancel)
     root[half:, :half] = -second @ (side @ first)
     return root
 

@@ -8,8 +8,8 @@ import numpy as np
 from ..base.arrays import Floats, Ints, no_rows
 from ..base.problems import Cancel
 from ..geometry import Geometry
-from ..geometry.algebra import TINY, inverse
-from ..geometry.distances import laplacian_kernel, squared_matrix
+from ..geometry.algebra import TINY, inverse_root
+from ..geometry.distances import blocks, laplacian_kernel, squared_matrix
 from ..geometry.graphs import graphs_of
 from ..geometry.spaces import Rows, spaces_of
 from ..methods.contract import Task
@@ -38,32 +38,40 @@ def next_rows(task: Task, proba: Floats, count: int) -> Ints:
 
 def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, rows: Ints, doubt: Floats, count: int) -> Ints:
     """Greedily, the row whose label would most cut the variance of a Gaussian process, weighted by `doubt`."""
-    pool, weights = rows[:POOL_ROWS], doubt[:POOL_ROWS].astype(np.float32)
+    pool = rows[:POOL_ROWS]
     if not len(pool) or not count:
         return no_rows()
-    covariance = _covariance(geometry, cancel, labeled, pool)
+    kernel, numbers = _kernel_with(geometry, cancel, np.concatenate([labeled, pool]))
+    known, places = np.searchsorted(numbers, labeled), np.searchsorted(numbers, pool)
+    weights = np.zeros(len(numbers), dtype=np.float32)
+    weights[places] = doubt[:POOL_ROWS]
+    # The covariance is `kernel - factor.T @ factor`, where the factor has a row for each label. It is never held whole.
+    noisy = kernel[np.ix_(known, known)] + NOISE * np.eye(len(known), dtype=np.float32)
+    factor = inverse_root(noisy, cancel) @ kernel[known]
+    variance = np.diag(kernel) - (factor**2).sum(axis=0)
+    explained = np.concatenate(
+        [np.square(kernel[block] - factor[:, block].T @ factor) @ weights for block in blocks(len(kernel), len(kernel))]
+    ).astype(np.float64)
     chosen: list[int] = []
     for _ in range(min(count, len(pool))):
         cancel.check()
-        gain = (covariance**2 @ weights) / (np.diag(covariance) + NOISE)
-        gain[chosen] = -1
-        best = int(gain.argmax())
-        chosen.append(best)
-        covariance -= np.outer(covariance[best], covariance[best] / (covariance[best, best] + NOISE))
+        gain = (explained / (variance + NOISE))[places]
+        gain[chosen] = -np.inf
+        chosen.append(int(gain.argmax()))
+        best = places[chosen[-1]]
+        new = (kernel[best] - factor[:, best] @ factor) / np.sqrt(variance[best] + np.float32(NOISE))
+        weighted = weights * new
+        explained += new * (new * (weighted @ new) - 2 * (kernel @ weighted - (factor @ weighted) @ factor))
+        variance, factor = variance - new**2, np.vstack([factor, new])
     return np.concatenate([pool[chosen], rows[POOL_ROWS:count]])
 
 
-def _covariance(geometry: Geometry, cancel: Cancel, labeled: Ints, pool: Ints) -> Floats:
-    """Pool × pool, once `labeled` are known."""
-    rows, known, count = np.concatenate([labeled, pool]), len(labeled), len(geometry.points)
-    if count <= POOL_ROWS + COVERING_ROWS:
-        whole = geometry.cached("suggestion kernel", lambda: _kernel(geometry, cancel, np.arange(count)))
-        kernel = whole.take(rows, axis=0).take(rows, axis=1)
-    else:
-        kernel = _kernel(geometry, cancel, rows)
-    across = kernel[known:, :known]
-    precision = inverse(kernel[:known, :known] + NOISE * np.eye(known, dtype=np.float32), cancel)
-    return kernel[known:, known:] - across @ precision @ across.T
+def _kernel_with(geometry: Geometry, cancel: Cancel, rows: Ints) -> tuple[Floats, Ints]:
+    """A kernel that covers `rows`, and the rows that it covers, in order. A small table's outlives the fit."""
+    if len(geometry.points) > POOL_ROWS + COVERING_ROWS:
+        return _kernel(geometry, cancel, np.sort(rows)), np.sort(rows)
+    every = np.arange(len(geometry.points))
+    return geometry.cached("suggestion kernel", lambda: _kernel(geometry, cancel, every)), every
 
 
 def _kernel(geometry: Geometry, cancel: Cancel, numbers: Ints) -> Floats:
@@ -75,7 +83,7 @@ def _kernel(geometry: Geometry, cancel: Cancel, numbers: Ints) -> Floats:
     graphs = graphs_of(geometry, cancel)
     for graph in graphs:
         cancel.check()
-        ends = graph(rows) @ graph.diffusion
+        ends = rows.at(graph) @ graph.diffusion
         ends /= np.linalg.norm(ends, axis=1, keepdims=True)
         kernel += ends @ ends.T / (2 * len(graphs))
     return kernel
