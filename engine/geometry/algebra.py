@@ -38,3 +38,11 @@ def one_hot(labels: Ints, n_classes: int) -> Floats:
 def centered(scores: Floats) -> Floats:
     """Scores that sum to zero over the classes."""
     return scores - scores.mean(axis=-1, keepdims=True)
+
+
+def means_by(values: Floats, codes: Ints) -> tuple[Floats, Ints]:
+    """The mean of each code's rows of `values`, codes × columns, and each row's place among those means."""
+    own = np.unique(codes, return_inverse=True)[1]
+    sums = np.zeros((own.max() + 1, values.shape[1]))
+    np.add.at(sums, own, values)
+    return sums / np.bincount(own)[:, None], own

@@ -136,7 +136,7 @@ def whitening(covariance: Floats, shrinkage: float) -> Floats:
     return (axes / np.sqrt(np.maximum(variances, 0) + shrinkage * variances.mean() + TINY)).astype(np.float32)
 
 
-def _neighbor_covariance(coordinates: Floats, near_in: Floats, rows: Ints, cancel: Cancel) -> Floats:
+def neighbor_covariance(coordinates: Floats, near_in: Floats, rows: Ints, cancel: Cancel) -> Floats:
     """How `rows` differ from their neighbors. Neighbors mostly share a class, so these differences do not matter."""
     neighbors = without_self(nearest(near_in[rows], near_in, WHITENING_NEIGHBORS + 1, cancel), rows)[1]
     steps = (coordinates[rows, None] - coordinates[neighbors]).reshape(-1, coordinates.shape[1])
@@ -154,18 +154,19 @@ class Spaces:
 
     def __init__(self, geometry: Geometry, cancel: Cancel) -> None:
         self.searched, self.sample = np.sort(_shuffled(geometry)[:SEARCHED_ROWS]), sample_of(geometry)
-        components = Components(self.sample.points)
+        self.components = components = Components(self.sample.points)
         every = Rows.of(geometry, self.searched).at(components)
         leading, sampled = every[:, :LEADING], np.searchsorted(self.searched, self.sample.numbers)
 
         def local(coordinates: Floats, near_in: Floats, shrinkage: float) -> LinearSpace:
-            covariance = _neighbor_covariance(coordinates, near_in, sampled, cancel)
+            covariance = neighbor_covariance(coordinates, near_in, sampled, cancel)
             return LinearSpace(components, whitening(covariance, shrinkage))
 
         variances = every.var(axis=0)
         self.whitened = LinearSpace(components, np.diag(1 / np.sqrt(variances[:LEADING] + variances.mean() + TINY)))
         self.local = local(leading, leading, LOCAL_SHRINKAGE)
-        self.local_full = self.local_iterated = local(every, every, FULL_SHRINKAGE)
+        self.neighbor_covariance = neighbor_covariance(every, every, sampled, cancel)
+        self.local_full = self.local_iterated = LinearSpace(components, whitening(self.neighbor_covariance, FULL_SHRINKAGE))
         # Better neighbors give a better space, which gives better neighbors.
         for shrinkage in ITERATED_SHRINKAGES:
             self.local_iterated = local(every, every @ self.local_iterated.matrix, shrinkage)

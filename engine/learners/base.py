@@ -26,6 +26,8 @@ class Learner(ABC):
     costly: ClassVar[bool] = False
     # More training rows than this are sampled.
     max_rows: ClassVar[int | None] = None
+    # Its fit heeds `settings.balanced`. The others' probabilities are divided by the classes' shares afterward.
+    weighs_classes: ClassVar[bool] = False
     # Rows predicted at once, at least.
     piece: ClassVar[int] = 2048
 
@@ -42,6 +44,7 @@ class Learner(ABC):
         if self.max_rows and len(codes) > self.max_rows:
             rows = self._sample(codes, self.max_rows)
             points, codes = points[rows], codes[rows]
+        self._sizes = np.bincount(codes)
         if len(self.classes) > 1:
             self._fit(np.asarray(points, dtype=np.float32), codes)
         return self
@@ -52,6 +55,8 @@ class Learner(ABC):
         for block in blocks(len(points), points.shape[1] + len(self.classes), at_least=self.piece):
             self.cancel.check()
             proba[block, self.classes] = self._proba(points[block]) if len(self.classes) > 1 else 1
+        if self.settings.balanced and not self.weighs_classes:
+            proba[:, self.classes] = equalized(proba[:, self.classes], self._sizes)
         return proba
 
     def predict(self, points: Floats) -> Ints:
@@ -64,6 +69,11 @@ class Learner(ABC):
     @abstractmethod
     def _proba(self, points: Floats) -> Floats:
         """One column per code."""
+
+    @property
+    def _class_weight(self) -> str | None:
+        """As scikit-learn takes it."""
+        return "balanced" if self.settings.balanced else None
 
     def _sample(self, codes: Ints, cap: int) -> Ints:
         return sample_rows(codes, int(np.clip(self.trusted, cap, GIVEN_ALLOWANCE * cap)), self.trusted, self.rng)
@@ -104,6 +114,12 @@ def softmax(scores: Floats, axis: int = -1) -> Floats:
     shares = np.exp(np.maximum(scores - scores.max(axis=axis, keepdims=True), -50))
     shares /= shares.sum(axis=axis, keepdims=True)
     return shares
+
+
+def equalized(proba: Floats, sizes: Ints) -> Floats:
+    """The probabilities (rows × classes) that a model would give, had its classes of `sizes` been equally common."""
+    weighted = proba / sizes.astype(np.float32)
+    return weighted / weighted.sum(axis=1, keepdims=True)
 
 
 def favoring(proba: Floats, labels: Ints) -> Floats:

@@ -19,6 +19,7 @@ SHARPNESS = 1.5
 
 class Svm(Learner):
     costly = True
+    weighs_classes = True
     # A fit cannot be interrupted, and its time grows with the square of the rows.
     max_rows = 5_000
 
@@ -30,9 +31,9 @@ class Svm(Learner):
             for block, squared in Targets(points).squared(points):
                 self.cancel.check()
                 kernel[block] = self._kernel(squared)
-            model = SVC(C=self.settings.svm_c, kernel="precomputed").fit(kernel, codes)
+            model = SVC(C=self.settings.svm_c, kernel="precomputed", class_weight=self._class_weight).fit(kernel, codes)
         else:
-            model = SVC(C=self.settings.svm_c, gamma=self._gamma).fit(points, codes)
+            model = SVC(C=self.settings.svm_c, gamma=self._gamma, class_weight=self._class_weight).fit(points, codes)
         # scikit-learn flips libsvm's signs when there are two classes.
         sign = -1 if len(self.classes) == 2 else 1
         self._support = Targets(points[model.support_])

@@ -8,6 +8,7 @@ from ..base.arrays import Floats, Ints
 from ..geometry import Geometry
 from ..geometry.neighbors import Index, neighbors_of
 from ..learners import favoring
+from ..learners.base import equalized
 from .contract import VOTE, Fit, Step, Steps, StopReason, Task
 from .growth import TrainingSet
 
@@ -47,7 +48,7 @@ def _spread(task: Task) -> Floats:
     reached = proba.any(axis=1)
     sources = Index(points[reached], task.settings.seed, task.cancel).search(points[~reached], 1)[1]
     proba[~reached] = proba[reached][sources[:, 0]]
-    return proba
+    return equalized(proba, np.bincount(task.given[task.labeled])) if task.settings.balanced else proba
 
 
 def _mean_of(proba: Floats, neighbors: Ints) -> Floats:

@@ -105,8 +105,8 @@ class _Run:
         votes = {name: np.full(len(known), UNLABELED, dtype=np.int16) for name in classes}
         for name, values in classes.items():
             votes[name][task.unlabeled] = values
-        baseline = self.baseline.out_of_fold[hidden].argmax(axis=1)
-        held_out = HeldOut(task.labeled[hidden], softmax(ensemble.out_of_fold[hidden]), baseline)
+        baseline = self.baseline.held_out_logits[hidden].argmax(axis=1)
+        held_out = HeldOut(task.labeled[hidden], softmax(ensemble.held_out_logits[hidden]), baseline)
         return ScreenedFit(
             labels=labels,
             proba=favoring(proba, labels),
@@ -121,13 +121,15 @@ class _Run:
     def _stacked(self, members: list[Member]) -> Ensemble:
         stacking = Stacking(members, self._splits)
         space = favored_space(self._task, members, stacking.weights[-1])
-        return Ensemble(stacking, stacking.out_of_fold, self._screened.pool, space)
+        # Logit adjustment (Menon et al. 2021).
+        adjustment = -np.log(self._splits.shares) * self._task.settings.balanced
+        return Ensemble(stacking, stacking.out_of_fold, self._screened.pool, space, adjustment)
 
     def _held_out(self, ensemble: Ensemble, rounds: int) -> Mapping[str, Ints]:
         """A class's only label cannot be predicted without itself."""
         stacking, never = ensemble.stacking, self._splits.fold == NEVER_HIDDEN
         votes = stacking.family_votes(dict(enumerate(member.out_of_fold for member in stacking.members)))
-        votes[VOTE] = ensemble.out_of_fold.argmax(axis=1)
+        votes[VOTE] = ensemble.held_out_logits.argmax(axis=1)
         known = {name: np.where(never, UNLABELED, classes).copy for name, classes in votes.items()}
         refitted = {name: partial(self.curves.held_out, name, rounds) for name in self._task.settings.classifiers}
         return LazyMapping({**known, **refitted})

@@ -20,13 +20,21 @@ PIECE_VALUES = 2**23
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """`out_of_fold` is its logits for the given rows. Self-training's `correction` acts on coordinates in `space`."""
+    """`out_of_fold` is its logits for the given rows. Self-training's `correction` acts on coordinates in `space`.
+
+    `adjustment` is added to each class's logit last of all: it is what weighs the classes equally, if they are to be.
+    """
 
     stacking: Stacking
     out_of_fold: Floats
     pool: Rows
     space: Space
+    adjustment: Floats
     correction: LinearTerm | None = None
+
+    @property
+    def held_out_logits(self) -> Floats:
+        return self.out_of_fold + self.adjustment
 
     def logits(self, rows: Rows, unweighted: bool = False) -> tuple[Floats, dict[str, Ints]]:
         """Rows × classes, and each family's classes. Auto's own members of no weight are asked if `unweighted`."""
@@ -36,7 +44,7 @@ class Ensemble:
             for index, member in enumerate(stacking.members)
             if stacking.weights[-1, index] or (unweighted and member.family not in CLASSIFIERS)
         }
-        logits = stacking.logits(scores)
+        logits = stacking.logits(scores) + self.adjustment
         if self.correction:
             logits += self.correction(self.space(rows))
         return logits, stacking.family_votes(scores)

@@ -35,7 +35,8 @@ class LinearTerm:
     offsets: Floats
 
     def __call__(self, coordinates: Floats) -> Floats:
-        return coordinates @ self.slopes + self.offsets
+        # Laid out class by class, which makes a softmax over few classes several times faster.
+        return (self.slopes.T @ coordinates.T).T + self.offsets
 
 
 def class_gaussians(counts: Floats, sums: Floats, products: Floats) -> tuple[Floats, Floats]:
@@ -70,13 +71,13 @@ class Mixture:
     def __init__(
         self, labeled: Floats, labels: Ints, pool: Floats, logits: Floats, weight: float, shift_weight: float
     ) -> None:
-        self._pool, self._logits, self._weight, self._shift_weight = pool, logits, weight, shift_weight
+        self._pool, self._logits, self._weight, self._shift_weight = pool, np.asfortranarray(logits), weight, shift_weight
         label_weight = max(1.0, LABEL_WEIGHT * len(pool) / len(labeled))
         self._counts = label_weight * np.bincount(labels)
         self._sums = label_weight * one_hot(labels, logits.shape[1]).T @ labeled
         self._products = label_weight * (labeled.T @ labeled) + pool.T @ pool
         self._fixed = np.zeros(len(pool), dtype=bool)
-        self._responsibilities = softmax(logits)
+        self._responsibilities = softmax(self._logits)
 
     def fix(self, rows: Ints, labels: Ints) -> None:
         """From now on these rows of the pool count wholly for their label."""
@@ -87,7 +88,7 @@ class Mixture:
         for _ in range(STEPS_PER_ROUND):
             term = self._maximize()
             expected = softmax(self._logits + term(self._pool))
-            self._responsibilities = np.where(self._fixed[:, None], self._responsibilities, expected)
+            np.copyto(self._responsibilities, expected, where=~self._fixed[:, None])
         return term
 
     def _maximize(self) -> LinearTerm:

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, logit, logsumexp
 
 from ...base.arrays import UNLABELED, Floats, Ints
-from ...geometry.algebra import one_hot
-from ...geometry.distances import squared_matrix
+from ...geometry.algebra import means_by, one_hot
+from ...geometry.distances import squared_matrix, squared_norms
 from ...geometry.spaces import Rows
 from ...learners.base import softmax
 from ...validation.assessment import Suspects
@@ -20,7 +21,7 @@ from ..contract import Task
 from .members import Member, favored_space
 from .mixture import class_gaussians
 from .splits import Splits
-from .stacking import best_logit_scale, correlation, validation_rows
+from .stacking import Evidence, noise_limit
 
 # Tuned, as are all below. A wrong label is best found by many members, so their weights are more even than stacking's.
 RANKING_SLOPE = 2
@@ -37,6 +38,8 @@ SOFTNESS = 0.7
 # Before looking, wrong labels are presumed as rare as this, with the weight of this many labels.
 PRIOR_NOISE = 0.05
 PRIOR_LABELS = 15
+# A row of a rare class with n labels is unlike them all with a chance of this over n.
+UNSEEN_KIND = 0.5
 # A missed wrong label costs more than a needless look, so a flag takes less than even odds. Ignoring one takes more.
 FLAG_ABOVE = 0.35
 IGNORE_ABOVE = 0.7
@@ -48,12 +51,18 @@ def screen(task: Task, splits: Splits, members: Sequence[Member], pool: Rows) ->
     suggestion = np.full(len(score), UNLABELED)
     judged = splits.fold != NEVER_HIDDEN
     if judged.any():
-        logits = _leave_one_out_logits(task, splits, members, pool)[judged]
+        logits = _leave_one_out_logits(task, splits, members, pool)
+        if (specimens := task.grouping.specimens) is not None:
+            # A specimen's label is right or wrong for all its rows.
+            means, own_mean = means_by(logits, specimens[task.labeled] * np.int64(task.n_classes) + splits.labels)
+            logits = means[own_mean]
+        logits = logits[judged]
         own = np.arange(len(logits)), splits.labels[judged]
         given = logits[own]
         logits[own] = -np.inf
         against = (logsumexp(SOFTNESS * logits, axis=1) - np.log(task.n_classes - 1)) / SOFTNESS - given
-        score[task.labeled[judged]] = _chance_wrong(against.astype(np.float64))
+        against = _sparing_rare(against, splits, splits.labels[judged])
+        score[task.labeled[judged]] = _chance_wrong(against.astype(np.float64), splits.cases[judged])
         suggestion[task.labeled[judged]] = logits.argmax(axis=1)
     return Suspects(score, suggestion, score > FLAG_ABOVE)
 
@@ -69,26 +78,26 @@ def without_suspects(splits: Splits, chances: Floats) -> Splits:
 def _leave_one_out_logits(task: Task, splits: Splits, members: Sequence[Member], pool: Rows) -> Floats:
     """Labels × classes."""
     each = [member.out_of_fold if member.leave_one_out is None else member.leave_one_out for member in members]
-    rows = validation_rows(splits, splits.final)
-    validated, labels = np.array([scores[rows] for scores in each]), splits.labels[rows]
-    ranking = RANKING_SLOPE * np.sqrt(min(len(rows), RANKING_ROWS)) * correlation(validated, labels)
-    weights = softmax(ranking + np.array([member.log_prior for member in members], dtype=np.float32))
-    factors = best_logit_scale(np.tensordot(weights, validated, 1), labels) * weights
-    logits = np.zeros_like(each[0])
+    evidence = Evidence.of(splits, splits.final)
+    validated = np.array([scores[evidence.rows] for scores in each])
+    weights = softmax(evidence.ranking(validated, RANKING_SLOPE, RANKING_ROWS) + [one.log_prior for one in members])
+    scale, offsets = evidence.calibrate(np.tensordot(weights, validated, 1))
+    factors, logits = (scale * weights).astype(np.float32), np.zeros_like(each[0]) + offsets
     for factor, scores in zip(factors, each, strict=True):
         logits += factor * scores
-    pool_logits = np.tensordot(factors, [pool.cached(member.scores) for member in members], 1)
+    pool_logits = offsets + np.tensordot(factors, [pool.cached(member.scores) for member in members], 1)
     space = favored_space(task, members, weights)
-    return _with_distances(logits, splits.labels, space(splits.rows), pool_logits, space(pool))
+    return _with_distances(logits, splits, space(splits.rows), pool_logits, space(pool))
 
 
-def _with_distances(base: Floats, labels: Ints, labeled: Floats, pool_base: Floats, pool: Floats) -> Floats:
+def _with_distances(base: Floats, splits: Splits, labeled: Floats, pool_base: Floats, pool: Floats) -> Floats:
     """Regression scores are near zero for every unlikely class; distances tell the unlikely from the impossible.
 
     `base` and `pool_base` are the logits of the rows whose coordinates are `labeled` and `pool`.
     """
-    n_classes, logits, pool_logits = base.shape[1], base, pool_base
-    from_label = np.log(np.where(one_hot(labels, n_classes), 1 - EM_LABEL_NOISE, EM_LABEL_NOISE / (n_classes - 1)))
+    labels, n_classes, logits, pool_logits = splits.labels, splits.n_classes, base, pool_base
+    noise = EM_LABEL_NOISE / (n_classes - 1) * noise_limit(splits.shares)[labels]
+    from_label = np.log(np.where(one_hot(labels, n_classes), 1 - EM_LABEL_NOISE, noise[:, None]))
     weight = min(1, POOL_WEIGHT * len(labeled) / max(1, len(pool)))
     products = labeled.T @ labeled + weight * (pool.T @ pool)
 
@@ -100,17 +109,42 @@ def _with_distances(base: Floats, labels: Ints, labeled: Floats, pool_base: Floa
         counts = shares.sum(axis=0) + pool_shares.sum(axis=0) + 1e-3
         means, covariance = class_gaussians(counts, shares.T @ labeled + pool_shares.T @ pool, products)
         whitening = np.linalg.inv(np.linalg.cholesky(covariance)).T
-        # Each distance is to the mean that the class would have without the row.
-        squared = squared_matrix(labeled @ whitening, means @ whitening) * (counts / (counts - shares + 0.01)) ** 2
-        logits = base + log_density(squared)
+        logits = base + log_density(_left_out(labeled @ whitening, means @ whitening, counts, shares, splits.units))
         pool_logits = pool_base + log_density(squared_matrix(pool @ whitening, means @ whitening))
     return logits
 
 
-def _chance_wrong(against: Floats) -> Floats:
-    """From each label's log Bayes factor, estimating the share of wrong labels along the way."""
-    share = PRIOR_NOISE
+def _left_out(points: Floats, means: Floats, counts: Floats, shares: Floats, units: Ints | None) -> Floats:
+    """Rows × classes: the squared distance to the mean that the class would have without the row, or its unit.
+
+    Each of `means` is of rows that weigh `counts` in all, of which `points` weigh `shares` (rows × classes).
+    """
+    if units is None:
+        return squared_matrix(points, means) * (counts / (counts - shares + 0.01)) ** 2
+    squared, own = np.empty_like(shares), np.unique(units, return_inverse=True)[1]
+    for code, (mean, count, share) in enumerate(zip(means, counts, shares.T, strict=True)):
+        by_unit = sparse.csr_array((share, (own, np.arange(len(own)))))
+        shifts = by_unit @ (points - mean) / (count - by_unit.sum(axis=1) + 0.01)[:, None]
+        squared[:, code] = squared_norms(points - mean + shifts[own])
+    return squared
+
+
+def _sparing_rare(against: Floats, splits: Splits, labels: Ints) -> Floats:
+    """Weaken the log odds `against` the `labels` of rare classes, and leave the others as they are.
+
+    Few wrong labels fall into a rare class, and its few labels cannot show every kind of row that it has.
+    """
+    limit = noise_limit(splits.shares)
+    unseen_kind = UNSEEN_KIND * (1 - limit) / np.bincount(splits.case_labels)
+    least_odds = (splits.n_classes - 1) * splits.shares * unseen_kind
+    with np.errstate(divide="ignore"):
+        return np.log(limit)[labels] - np.logaddexp(-against, np.log(least_odds)[labels])
+
+
+def _chance_wrong(against: Floats, cases: Ints) -> Floats:
+    """From each label's log Bayes factor, estimating the share of wrong labels along the way, case by case."""
+    share, counts = PRIOR_NOISE, 1 / np.bincount(cases)[cases]
     for _ in range(20):
         chances = expit(against + logit(share))
-        share = (chances.sum() + PRIOR_LABELS * PRIOR_NOISE) / (len(against) + PRIOR_LABELS)
+        share = (counts @ chances + PRIOR_LABELS * PRIOR_NOISE) / (counts.sum() + PRIOR_LABELS)
     return chances

@@ -15,7 +15,7 @@ from .ensemble import Ensemble
 from .members import FavoredSpace, favored_space
 from .mixture import MIXTURE_WEIGHT, LinearTerm, Mixture, prior_shift_weight
 from .splits import Splits
-from .stacking import log_likelihood, validation_rows
+from .stacking import Evidence
 
 # Tuned.
 ROUNDS = 5
@@ -59,7 +59,8 @@ class _Start:
 class Growth:
     """One split's labeled set as it grows. `rounds` holds what each round admitted, and `u` the pool's test."""
 
-    def __init__(self, task: Task, pool: Rows, start: _Start, mixture: Mixture) -> None:
+    def __init__(self, task: Task, ensemble: Ensemble, start: _Start, mixture: Mixture) -> None:
+        pool, self._adjustment = ensemble.pool, ensemble.adjustment
         self._task, self._numbers, self._start, self._mixture = task, pool.numbers, start, mixture
         self.rounds: list[Admitted] = []
         self.u = np.full(len(pool), np.nan, dtype=np.float32)
@@ -70,7 +71,7 @@ class Growth:
 
     def advance(self, admitting: bool = True) -> LinearTerm:
         correction = self._mixture.advance()
-        logits = self._start.logits + correction(self._start.pool)
+        logits = self._start.logits + correction(self._start.pool) + self._adjustment
         self.rounds.append(self._admit(logits) if admitting else Admitted())
         return correction
 
@@ -109,7 +110,8 @@ class SelfTraining:
         # Judged without the shares, which rightly cost accuracy on labels that were picked evenly.
         self._out_of_fold = self._cross_validate(MIXTURE_WEIGHT, 0)
         self.supported = self._fit_of(self._out_of_fold[-1]) > self._fit_of(ensemble.out_of_fold) - TOLERATED_LOSS
-        self._weights = MIXTURE_WEIGHT * self.supported, prior_shift_weight(splits.labels, self._starts[-1].logits)
+        shift_weight = 0 if task.settings.balanced else prior_shift_weight(splits.case_labels, self._starts[-1].logits)
+        self._weights = MIXTURE_WEIGHT * self.supported, shift_weight
         if self._weights != (MIXTURE_WEIGHT, 0):
             self._out_of_fold = self._cross_validate(*self._weights)
         self.rounds = ROUNDS if any(self._weights) else 0
@@ -140,7 +142,7 @@ class SelfTraining:
     def _growth(self, split: int) -> Growth:
         if split not in self._growths:
             start = self._starts[split]
-            self._growths[split] = Growth(self._task, self.ensemble.pool, start, start.mixture(*self._weights))
+            self._growths[split] = Growth(self._task, self.ensemble, start, start.mixture(*self._weights))
         return self._growths[split]
 
     def _start(self, split: int) -> _Start:
@@ -172,5 +174,5 @@ class SelfTraining:
 
     def _fit_of(self, out_of_fold: Floats) -> float:
         """The hidden labels' log likelihood, whatever the scale of their logits."""
-        rows = validation_rows(self._splits, self._splits.final)
-        return max(float(log_likelihood(scale * out_of_fold[rows], self._splits.labels[rows])) for scale in RESCALINGS)
+        evidence = Evidence.of(self._splits, self._splits.final)
+        return max(float(evidence.log_likelihood(scale * out_of_fold[evidence.rows])) for scale in RESCALINGS)

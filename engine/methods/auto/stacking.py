@@ -4,12 +4,14 @@ The weights are a stacked regression (Breiman 1996); the logits come by temperat
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import nnls
 
 from ...base.arrays import Floats, Ints
 from ...geometry.algebra import TINY, centered, one_hot
+from ...geometry.distances import blocks
 from ...learners.base import softmax
 from .members import Member
 from .splits import Splits
@@ -29,6 +31,12 @@ LABEL_NOISE = 0.03
 LOGIT_SCALES = np.geomspace(1, 60, 25, dtype=np.float32)
 TYPICAL_SCALE, SCALE_PER_LOG_CLASS = 5, 1.5
 SCALE_PRECISION = 4
+# The parts of a common class's lead that are tried, unless the classes' shares are this even, and their prior precision.
+LEAD_PARTS = np.array([0, 0.25, 0.5, 0.65, 0.8], dtype=np.float32)
+EVEN_SHARES = 0.2
+LEAD_PRECISION = 2
+# A class is rare below this part of an even share. Tuned, like the three above, on tables cut to 99 to 1.
+RARE = 0.2
 
 
 class Stacking:
@@ -41,13 +49,14 @@ class Stacking:
         self.members = members
         self.weights = np.empty((len(splits.all), len(members)), dtype=np.float32)
         self.logit_scale = np.empty(len(splits.all), dtype=np.float32)
+        self.offsets = np.empty((len(splits.all), splits.n_classes), dtype=np.float32)
         self.out_of_fold = np.zeros_like(members[0].out_of_fold)
         for split in splits.all:
             splits.cancel.check()
-            rows = validation_rows(splits, split)
-            scores, labels = np.array([member.out_of_fold[rows] for member in members]), splits.labels[rows]
-            self.weights[split] = _weigh(scores, labels, np.array([member.log_prior for member in members]))
-            self.logit_scale[split] = best_logit_scale(np.tensordot(self.weights[split], scores, 1), labels)
+            evidence = Evidence.of(splits, split)
+            scores = np.array([member.out_of_fold[evidence.rows] for member in members])
+            self.weights[split] = evidence.weigh(scores, np.array([member.log_prior for member in members]))
+            self.logit_scale[split], self.offsets[split] = evidence.calibrate(np.tensordot(self.weights[split], scores, 1))
             hidden = splits.fold == split
             self.out_of_fold[hidden] = self.logits(dict(enumerate(one.out_of_fold[hidden] for one in members)), split)
 
@@ -55,7 +64,8 @@ class Stacking:
         """From some members' `scores`, by their index. Those that are missing leave their weight to the rest."""
         weights = self.weights[split, list(scores)] + np.float32(1e-9)
         factors = self.logit_scale[split] * weights / weights.sum()
-        return np.sum([factor * values for factor, values in zip(factors, scores.values(), strict=True)], axis=0)
+        weighted = [factor * values for factor, values in zip(factors, scores.values(), strict=True)]
+        return np.sum(weighted, axis=0) + self.offsets[split]
 
     def family_votes(self, scores: Mapping[int, Floats], split: int = -1) -> dict[str, Ints]:
         """Each family's class for each row."""
@@ -74,40 +84,77 @@ class Stacking:
         return totals
 
 
-def validation_rows(splits: Splits, split: int) -> Ints:
-    rows = np.flatnonzero(splits.validation(split))
-    return rows[:: len(rows) // VALIDATION_ROWS + 1]
+def noise_limit(shares: Floats) -> Floats:
+    """Per class, 0 to 1: the part that it can hold of an even spread of wrong labels.
 
-
-def correlation(scores: Floats, labels: Ints) -> Floats:
-    """Each member's correlation with the labels, from members × rows × classes. With no rows, it is zero."""
-    targets = centered(one_hot(labels, scores.shape[2]))
-    return (scores * targets).sum(axis=(1, 2)) / np.sqrt((scores**2).sum(axis=(1, 2)) * (targets**2).sum() + TINY)
-
-
-def _weigh(scores: Floats, labels: Ints, log_priors: Floats) -> Floats:
-    """Few labels can only rank the members; many can also tell which of them complement each other.
-
-    So this is the non-negative least-squares fit to the labels, pulled toward weights that follow the ranking.
+    If wrong labels fell evenly on a class of 1%, they would outnumber its labels, and explain all of them away.
     """
-    prior = softmax(RANKING_SLOPE * np.sqrt(min(len(labels), RANKING_ROWS)) * correlation(scores, labels) + log_priors)
-    columns = scores.reshape(len(scores), -1).astype(np.float64)
-    targets = centered(one_hot(labels, scores.shape[2])).ravel()
-    penalty = PRIOR_STRENGTH / (prior + 1e-4)
-    root = np.linalg.cholesky(columns @ columns.T + np.diag(penalty))
-    weights = nnls(root.T, np.linalg.solve(root, columns @ targets + penalty * prior))[0] + 1e-6 * prior
-    weights[weights < LIGHTEST * weights.sum()] = 0
-    return weights / weights.sum()
+    return np.minimum(1, len(shares) * shares / RARE) ** 2
 
 
-def log_likelihood(logits: Floats, labels: Ints) -> Floats:
-    """Of the labels, summed over the rows, from (any leading axes) × rows × classes."""
-    own = softmax(logits)[..., np.arange(len(labels)), labels]
-    return np.log((1 - LABEL_NOISE) * own + LABEL_NOISE / logits.shape[-1]).sum(axis=-1)
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The given rows by which a split makes its choices, with their labels and how much each `counts`.
 
+    `shares` has each class's share of all the labels.
+    """
 
-def best_logit_scale(scores: Floats, labels: Ints) -> float:
-    """The likeliest factor from scores (rows × classes) to logits. Few labels leave it near a typical value."""
-    typical = TYPICAL_SCALE + SCALE_PER_LOG_CLASS * np.log(scores.shape[1])
-    fits = np.array([log_likelihood(scale * scores, labels) for scale in LOGIT_SCALES])
-    return float(LOGIT_SCALES[np.argmax(fits - SCALE_PRECISION / 2 * np.log(LOGIT_SCALES / typical) ** 2)])
+    rows: Ints
+    labels: Ints
+    counts: Floats
+    shares: Floats
+
+    @classmethod
+    def of(cls, splits: Splits, split: int) -> "Evidence":
+        rows = np.flatnonzero(splits.validation(split))
+        rows = rows[:: len(rows) // VALIDATION_ROWS + 1]
+        cases = splits.cases[rows]
+        return cls(rows, splits.labels[rows], (1 / np.bincount(cases)[cases]).astype(np.float32), splits.shares)
+
+    def ranking(self, scores: Floats, slope: float, most: int) -> Floats:
+        """A log weight for each member, from members × rows × classes. It grows bolder up to `most` labels."""
+        columns, targets = self._regression(scores)
+        correlation = columns @ targets / np.sqrt((columns**2).sum(axis=1) * (targets @ targets) + TINY)
+        return slope * np.sqrt(min(self.counts.sum(), most)) * correlation
+
+    def weigh(self, scores: Floats, log_priors: Floats) -> Floats:
+        """Few labels can only rank the members; many can also tell which of them complement each other.
+
+        So this is the non-negative least-squares fit to the labels, pulled toward weights that follow the ranking.
+        """
+        prior = softmax(self.ranking(scores, RANKING_SLOPE, RANKING_ROWS) + log_priors)
+        columns, targets = self._regression(scores)
+        penalty = PRIOR_STRENGTH / (prior + 1e-4)
+        root = np.linalg.cholesky(columns @ columns.T + np.diag(penalty))
+        weights = nnls(root.T, np.linalg.solve(root, columns @ targets + penalty * prior))[0] + 1e-6 * prior
+        weights[weights < LIGHTEST * weights.sum()] = 0
+        return weights / weights.sum()
+
+    def log_likelihood(self, logits: Floats) -> Floats:
+        """Of the labels, from (any leading axes) × rows × classes."""
+        own = softmax(np.ascontiguousarray(logits.swapaxes(-1, -2)), axis=-2)[..., self.labels, np.arange(len(self.labels))]
+        noise = LABEL_NOISE * noise_limit(self.shares)[self.labels] / len(self.shares)
+        return np.log((1 - LABEL_NOISE) * own + noise) @ self.counts
+
+    def calibrate(self, scores: Floats) -> tuple[float, Floats]:
+        """The likeliest (scale, offsets) that make `scale * scores + offsets` logits. `scores` is rows × classes.
+
+        Few labels leave the scale near a typical value. The offsets take back a part of the lead that regression gives
+        a common class everywhere, without which a rare class would win no row.
+        """
+        typical = TYPICAL_SCALE + SCALE_PER_LOG_CLASS * np.log(len(self.shares))
+        lead, best = self.shares - np.float32(1 / len(self.shares)), (-np.inf, typical, 0.0)
+        for part in LEAD_PARTS if np.ptp(self.shares) > EVEN_SHARES else LEAD_PARTS[:1]:
+            log_prior = -SCALE_PRECISION / 2 * np.log(LOGIT_SCALES / typical * (1 - part)) ** 2 - LEAD_PRECISION / 2 * part**2
+            pieces = blocks(len(LOGIT_SCALES), scores.size)
+            fits = log_prior + np.concatenate(
+                [self.log_likelihood(LOGIT_SCALES[piece, None, None] * (scores - part * lead)) for piece in pieces]
+            )
+            best = max(best, (fits.max(), LOGIT_SCALES[fits.argmax()], part))
+        _, scale, part = best
+        return float(scale), -scale * part * lead
+
+    def _regression(self, scores: Floats) -> tuple[Floats, Floats]:
+        """Members × (rows · classes), and the labels in the same form, for weighted least squares."""
+        root = np.sqrt(self.counts, dtype=np.float64)[:, None]
+        return (root * scores).reshape(len(scores), -1), (root * centered(one_hot(self.labels, scores.shape[2]))).ravel()

@@ -74,7 +74,7 @@ def test_the_weight_goes_to_the_member_that_predicts_and_a_fold_has_no_say_in_it
     splits, rng = Splits.of(task), np.random.default_rng(0)
     noise = rng.normal(0, 0.3, (3, len(splits.labels), 3))
     noise[1] += np.eye(3)[splits.labels]
-    members = [Member("any", one - one.mean(axis=1, keepdims=True), scores=None) for one in noise]
+    members = [Member("any", "any", one - one.mean(axis=1, keepdims=True), scores=None) for one in noise]
     stacking, hidden = Stacking(members, splits), splits.fold == 0
     assert (stacking.weights[:, 1] > 0.9).all()
     changed = Stacking(members, replace(splits, labels=np.where(hidden, (splits.labels + 1) % 3, splits.labels)))
@@ -94,3 +94,16 @@ def test_every_fold_leaves_every_class_a_label():
 )
 def test_class_shares_are_estimated_only_for_even_labels_of_uneven_classes(labels, predicted, trust):
     assert prior_shift_weight(np.repeat([0, 1], labels), np.repeat(np.eye(2), predicted, axis=0)) == trust
+
+
+def test_a_left_out_row_takes_its_whole_unit_with_it(task):
+    rows = np.arange(len(task.labeled))
+    splits = replace(Splits.of(task), units=rows % 7)
+    points = splits.rows.points.astype(float)
+    kernel = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / 4)
+    system, targets = kernel / (1 - kernel.mean()) + 1, np.eye(3)[splits.labels] - 1 / 3
+    scores = ridge.solve(kernel, splits, rows).leave_one_out
+    for unit in range(7):
+        rest = splits.units != unit
+        fitted = np.linalg.solve(system[rest][:, rest] + RIDGE * np.eye(rest.sum()), targets[rest])
+        assert np.allclose(scores[~rest], system[~rest][:, rest] @ fitted, atol=1e-4)

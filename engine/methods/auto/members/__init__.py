@@ -10,13 +10,14 @@ from ....base.arrays import Floats
 from ....geometry.algebra import centered
 from ....geometry.distances import gaussian_kernel, laplacian_kernel
 from ....geometry.graphs import graphs_of, large_graph_of
-from ....geometry.spaces import Rows, Space, plain, spaces_of
+from ....geometry.replicates import group_space, specimen_spaces
+from ....geometry.spaces import Rows, Space, plain, sample_of, spaces_of
 from ....learners import Learner, make_learner
 from ....settings import Settings
 from ...contract import Task
 from ..splits import Splits
 from .propagation import GraphRidge, GraphVote, Propagation
-from .ridge import KernelRidge
+from .ridge import Kernel, KernelRidge
 from .trees import Trees
 
 KERNELS, GRAPHS, TREES = "Similarity", "Neighbor graph", "Random trees"
@@ -25,6 +26,9 @@ CLASSIFIER_LOG_PRIOR = -3
 # Tuned: with more labels than this, the graphs of a large table's sample add nothing to its large graph.
 SAMPLE_GRAPH_LABELS = 300
 
+# By the shrinkage of the replicates' spread. In spectra, the classes differ in directions thousands of times fainter
+# than the scatter does. Tuned on the grouped tables of docs/auto-details.md.
+SPECIMEN_KERNELS: dict[float, Kernel] = {0.03: None, 0.003: laplacian_kernel, 0.0003: None}
 # An alternative's log prior weight: the preparation chose its step for a reason, and few labels should not undo it.
 ALTERNATIVE_LOG_PRIOR = -2
 
@@ -37,6 +41,7 @@ class Member:
     `without` its step. A model with a closed form also has `leave_one_out`, and can score any row as each split would.
     """
 
+    name: str
     family: str
     out_of_fold: Floats
     scores: Callable[[Rows], Floats]
@@ -49,43 +54,62 @@ class Member:
 
 def own_members(task: Task, splits: Splits) -> list[Member]:
     """The members that take part whichever classifiers are checked."""
-    geometry, spaces = task.geometry, spaces_of(task.geometry, task.cancel)
-    members = _core_members(task, splits, None)
-    for space, kernel in ((spaces.local, gaussian_kernel), (spaces.local_iterated, gaussian_kernel)):
-        members.append(_closed_form(KERNELS, KernelRidge(splits, space, kernel, spaces.sample)))
-    sampled = len(spaces.sample) < len(geometry.points)
-    if not sampled or len(splits.labels) <= SAMPLE_GRAPH_LABELS:
-        graphs = graphs_of(geometry, task.cancel)
-        members += [_closed_form(GRAPHS, GraphRidge(splits, graph)) for graph in graphs]
-        members.append(_closed_form(GRAPHS, GraphVote(splits, graphs.long_walks)))
-    if sampled:
-        members.append(_closed_form(GRAPHS, Propagation(splits, large_graph_of(geometry, task.cancel))))
+    geometry = task.geometry
+    members = [*_kernels_and_trees(task, splits, None), *_graph_members(task, splits), *_replicate_members(task, splits)]
     for step in geometry.alternatives:
-        alternative = _core_members(task, replace(splits, rows=splits.rows.without(step)), step)
+        alternative = _kernels_and_trees(task, replace(splits, rows=splits.rows.without(step)), step)
         members += [_in_alternative(member, step) for member in alternative]
     return members
 
 
-def _core_members(task: Task, splits: Splits, step: str | None) -> list[Member]:
-    """The few that are fitted in every geometry."""
+def _kernels_and_trees(task: Task, splits: Splits, step: str | None) -> list[Member]:
     spaces, trees = spaces_of(task.geometry.without(step), task.cancel), Trees(splits, task.settings.seed)
-    members = [Member(TREES, trees.out_of_fold, trees.scores)]
-    for space, kernel in (
-        (plain, gaussian_kernel),
-        (spaces.whitened, None),
-        (spaces.local_full, None),
-        (spaces.local, laplacian_kernel),
-    ):
-        members.append(_closed_form(KERNELS, KernelRidge(splits, space, kernel, spaces.sample), space is plain))
+    kernels: dict[str, tuple[Space, Kernel]] = {
+        "Gaussian, plain": (plain, gaussian_kernel),
+        "linear, whitened": (spaces.whitened, None),
+        "linear, full": (spaces.local_full, None),
+        "Laplacian, local": (spaces.local, laplacian_kernel),
+    }
+    if step is None:
+        kernels["Gaussian, local"] = spaces.local, gaussian_kernel
+        kernels["Gaussian, iterated"] = spaces.local_iterated, gaussian_kernel
+    members = [Member("trees", TREES, trees.out_of_fold, trees.scores)]
+    for name, (space, kernel) in kernels.items():
+        members.append(_closed_form(name, KERNELS, KernelRidge(splits, space, kernel, spaces.sample), space is plain))
     return members
 
 
+def _graph_members(task: Task, splits: Splits) -> list[Member]:
+    geometry, members = task.geometry, []
+    sampled = len(sample_of(geometry)) < len(geometry.points)
+    if not sampled or len(splits.labels) <= SAMPLE_GRAPH_LABELS:
+        graphs = graphs_of(geometry, task.cancel)
+        members += [_closed_form(name, GRAPHS, GraphRidge(splits, graph)) for name, graph in graphs._asdict().items()]
+        members.append(_closed_form("graph vote", GRAPHS, GraphVote(splits, graphs.long_walks)))
+    if sampled:
+        members.append(_closed_form("propagation", GRAPHS, Propagation(splits, large_graph_of(geometry, task.cancel))))
+    return members
+
+
+def _replicate_members(task: Task, splits: Splits) -> list[Member]:
+    """Kernels that discount how replicates differ, and how groups do."""
+    geometry, specimens, groups = task.geometry, task.grouping.specimens, task.grouping.groups
+    kernels: list[tuple[Space, Kernel]] = []
+    if specimens is not None:
+        spaces = specimen_spaces(geometry, specimens, tuple(SPECIMEN_KERNELS), task.cancel)
+        kernels += zip(spaces, SPECIMEN_KERNELS.values(), strict=False)
+    if groups is not None and (space := group_space(geometry, groups, task.cancel)):
+        kernels.append((space, laplacian_kernel))
+    models = [KernelRidge(splits, space, kernel, sample_of(geometry)) for space, kernel in kernels]
+    return [_closed_form("replicates", KERNELS, model) for model in models]
+
+
 def _closed_form(
-    family: str, model: KernelRidge | GraphRidge | GraphVote | Propagation, supervised: bool = False
+    name: str, family: str, model: KernelRidge | GraphRidge | GraphVote | Propagation, supervised: bool = False
 ) -> Member:
     final = partial(model.scores, split=-1)
     return Member(
-        family, model.out_of_fold, final, supervised, leave_one_out=model.leave_one_out, split_scores=model.scores
+        name, family, model.out_of_fold, final, supervised, leave_one_out=model.leave_one_out, split_scores=model.scores
     )
 
 
@@ -121,6 +145,9 @@ class FavoredSpace:
 
 
 def classifier_member(name: str, splits: Splits, settings: Settings) -> Member:
+    # The ensemble weighs the classes once, for all its members.
+    settings = replace(settings, balanced=False)
+
     def fitted(split: int) -> Learner:
         training = splits.training(split)
         return make_learner(name, settings, splits.cancel).fit(splits.rows.points[training], splits.labels[training])
@@ -131,5 +158,5 @@ def classifier_member(name: str, splits: Splits, settings: Settings) -> Member:
         proba[hidden] = fitted(split).predict_proba(splits.rows.points[hidden])
     final = cache(lambda: fitted(splits.final))
     return Member(
-        name, centered(proba), lambda rows: centered(final().predict_proba(rows.points)), log_prior=CLASSIFIER_LOG_PRIOR
+        name, name, centered(proba), lambda rows: centered(final().predict_proba(rows.points)), log_prior=CLASSIFIER_LOG_PRIOR
     )

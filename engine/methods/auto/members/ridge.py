@@ -46,7 +46,10 @@ def solve(kernel: Floats, splits: Splits, rows: Ints) -> Solution:
     # The added constant is an intercept.
     system = kernel.astype(np.float64) / scale + 1
     some = np.flatnonzero(trusted)[:: len(rows) // RIDGE_ROWS + 1]
-    system[np.diag_indices(len(rows))] += _best_ridge(system[np.ix_(some, some)], targets[some]) + IGNORED * ~trusted
+    units = None if splits.units is None else splits.units[rows]
+    among = system[np.ix_(some, some)], targets[some]
+    ridge = _likeliest_ridge(*among) if units is None else _validated_ridge(*among, units[some])
+    system[np.diag_indices(len(rows))] += ridge + IGNORED * ~trusted
     precision = inverse(system, splits.cancel)
     whole = precision @ targets
     weights = np.repeat(whole[:, None], len(splits.all), axis=1)
@@ -57,12 +60,35 @@ def solve(kernel: Floats, splits: Splits, rows: Ints) -> Solution:
         errors = np.linalg.solve(precision[np.ix_(hidden, hidden)], whole[hidden])
         out_of_fold[hidden] = targets[hidden] - errors
         weights[:, split] -= precision[:, hidden] @ errors
-    leave_one_out = targets - whole / np.diag(precision)[:, None]
+    leave_one_out = targets - _errors_left_out(precision, whole, units)
     parts = weights / scale, weights.sum(axis=0), out_of_fold, leave_one_out
     return Solution(*(part.astype(np.float32) for part in parts))
 
 
-def _best_ridge(kernel: Floats, targets: Floats) -> float:
+def _errors_left_out(precision: Floats, weights: Floats, units: Ints | None) -> Floats:
+    """Each row's error in the fit without it, or without its whole unit."""
+    errors = weights / np.diag(precision)[:, None]
+    if units is not None:
+        order = np.argsort(units, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(units[order])) + 1):
+            if len(rows) > 1:
+                errors[rows] = np.linalg.solve(precision[np.ix_(rows, rows)], weights[rows])
+    return errors
+
+
+def _validated_ridge(kernel: Floats, targets: Floats, units: Ints) -> float:
+    """By the squared error of each unit left out. The likelihood would reward predicting a row from its replicates."""
+    if len(np.unique(units)) < 2:
+        return 1.0
+    values, vectors = np.linalg.eigh(kernel)
+    losses = []
+    for ridge in RIDGES:
+        precision = (vectors / (np.maximum(values, 0) + ridge)) @ vectors.T
+        losses.append((_errors_left_out(precision, precision @ targets, units) ** 2).sum())
+    return float(RIDGES[np.argmin(losses)])
+
+
+def _likeliest_ridge(kernel: Floats, targets: Floats) -> float:
     """By the marginal likelihood of a Gaussian process (Rasmussen and Williams 2006, section 5.4)."""
     if not len(kernel):
         return 1.0
@@ -77,15 +103,15 @@ class KernelRidge:
 
     def __init__(self, splits: Splits, space: Space, kernel: Kernel, sample: Rows) -> None:
         self._splits, self._space, self._kernel = splits, space, kernel
-        self._unit = np.float32(np.sqrt(2 * sample.at(space).var(axis=0).sum()) + TINY)
-        self._labeled = splits.rows.at(space) / self._unit
+        self._unit = np.float32(np.sqrt(2 * space(sample).var(axis=0).sum()) + TINY)
+        self._labeled = splits.rows.cached(space) / self._unit
         count = len(self._labeled)
         self._cell_rows = max(SMALLEST_CELL, int(np.sqrt(WHOLE_ROWS**3 / count)))
         self.out_of_fold, self.leave_one_out = np.zeros((2, count, splits.n_classes), dtype=np.float32)
         self._root = self._fit(np.arange(count))
 
     def scores(self, rows: Rows, split: int) -> Floats:
-        return self._scores(self._root, rows.at(self._space) / self._unit, split)
+        return self._scores(self._root, rows.cached(self._space) / self._unit, split)
 
     def _fit(self, rows: Ints) -> "_Cell | _Branch":
         labeled = self._labeled[rows]
