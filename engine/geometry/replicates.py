@@ -6,14 +6,16 @@ parkinsons, vowel and mayonnaise tables of docs/auto-details.md.
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Ints
 from ..base.problems import Cancel
 from .algebra import means_by
 from .geometry import Geometry
-from .spaces import SAMPLE_ROWS, LinearSpace, Rows, neighbor_covariance, spaces_of, whitening
+from .spaces import SAMPLE_ROWS, Components, LinearSpace, Rows, neighbor_covariance, sample_of, spaces_of, whitening
 
 # Specimens of one class differ too, so the differences between neighboring specimens count this much as noise.
-BETWEEN_SPECIMENS = 0.15
+BETWEEN_SPECIMENS = 0.1
+# Time limit: the rows of one specimen that are used.
+MOST_REPLICATES = 50
 # A smaller group's mean says more about its rows than about the group.
 SMALLEST_GROUP = 10
 GROUP_SHRINKAGE = 0.1
@@ -24,14 +26,15 @@ def specimen_spaces(
 ) -> list[LinearSpace]:
     """For each shrinkage, the space in which replicates scatter evenly. There are none if no specimen has two rows."""
     _, codes, sizes = np.unique(specimens, return_inverse=True, return_counts=True)
-    # A random sample of a large table would hold few replicates, so specimens are taken whole, up to a fair share.
+    # A random sample of a large table would hold few replicates, so specimens are taken whole.
     order = np.lexsort((np.arange(len(codes)), np.random.default_rng(0).permutation(len(sizes))[codes]))
     starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
     place = np.arange(len(order)) - np.repeat(starts, sizes[codes[order[starts]]])
-    rows = np.sort(order[(sizes[codes[order]] > 1) & (place < SAMPLE_ROWS // 40)][:SAMPLE_ROWS])
+    rows = np.sort(order[(sizes[codes[order]] > 1) & (place < MOST_REPLICATES)][:SAMPLE_ROWS])
     if not len(rows):
         return []
-    components = spaces_of(geometry, cancel).components
+    # Scatter is linear in the columns, and an arcsinh would smear it over the faint directions.
+    components = geometry.cached("linear components", lambda: Components(sample_of(geometry).points, robust=False))
     coordinates = Rows.of(geometry, rows).at(components)
     means, own = means_by(coordinates, specimens[rows])
     within = coordinates - means[own]

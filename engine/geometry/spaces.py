@@ -98,13 +98,13 @@ def plain(rows: Rows) -> Floats:
 
 
 class Components:
-    """Principal components, after an arcsinh pulls in each column's far values so that they do not dominate."""
+    """Principal components. If `robust`, an arcsinh first pulls in each column's far values, lest they dominate."""
 
-    def __init__(self, points: Floats) -> None:
-        spread = points.std(axis=0)
+    def __init__(self, points: Floats, robust: bool = True) -> None:
+        spread, self._soften = points.std(axis=0), np.arcsinh if robust else np.asarray
         # A column may be constant in the sample and not in the table.
         self._unit = np.where(spread > 0, spread, max(spread.max(), TINY))
-        softened = np.arcsinh(points / self._unit)
+        softened = self._soften(points / self._unit)
         self._center = softened.mean(axis=0)
         factor = spread / np.maximum(softened.std(axis=0), TINY) / max(spread.max(), TINY)
         count = min(COMPONENTS, *points.shape)
@@ -115,7 +115,7 @@ class Components:
     def __call__(self, rows: Rows) -> Floats:
         coordinates = np.empty((len(rows), self._axes.shape[1]), dtype=np.float32)
         for block in blocks(len(rows), len(self._unit), at_least=256):
-            coordinates[block] = (np.arcsinh(rows.points[block] / self._unit) - self._center) @ self._axes
+            coordinates[block] = (self._soften(rows.points[block] / self._unit) - self._center) @ self._axes
         return coordinates
 
 
@@ -166,7 +166,9 @@ class Spaces:
         self.whitened = LinearSpace(components, np.diag(1 / np.sqrt(variances[:LEADING] + variances.mean() + TINY)))
         self.local = local(leading, leading, LOCAL_SHRINKAGE)
         self.neighbor_covariance = neighbor_covariance(every, every, sampled, cancel)
-        self.local_full = self.local_iterated = LinearSpace(components, whitening(self.neighbor_covariance, FULL_SHRINKAGE))
+        self.local_full = self.local_iterated = LinearSpace(
+            components, whitening(self.neighbor_covariance, FULL_SHRINKAGE)
+        )
         # Better neighbors give a better space, which gives better neighbors.
         for shrinkage in ITERATED_SHRINKAGES:
             self.local_iterated = local(every, every @ self.local_iterated.matrix, shrinkage)

@@ -22,7 +22,9 @@ class Logistic(Learner):
     def _fit(self, points: Floats, codes: Ints) -> None:
         # Weighing every row by C is the same model, and outlives the parameter, which scikit-learn 1.10 deprecates.
         weights = np.full(len(codes), self.settings.logistic_c)
-        self._model = LogisticRegression(max_iter=MAX_ITERATIONS, class_weight=self._class_weight).fit(points, codes, sample_weight=weights)
+        self._model = LogisticRegression(max_iter=MAX_ITERATIONS, class_weight=self._class_weight).fit(
+            points, codes, sample_weight=weights
+        )
 
     def _proba(self, points: Floats) -> Floats:
         return self._model.predict_proba(points)

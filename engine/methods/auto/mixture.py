@@ -71,7 +71,12 @@ class Mixture:
     def __init__(
         self, labeled: Floats, labels: Ints, pool: Floats, logits: Floats, weight: float, shift_weight: float
     ) -> None:
-        self._pool, self._logits, self._weight, self._shift_weight = pool, np.asfortranarray(logits), weight, shift_weight
+        self._pool, self._logits, self._weight, self._shift_weight = (
+            pool,
+            np.asfortranarray(logits),
+            weight,
+            shift_weight,
+        )
         label_weight = max(1.0, LABEL_WEIGHT * len(pool) / len(labeled))
         self._counts = label_weight * np.bincount(labels)
         self._sums = label_weight * one_hot(labels, logits.shape[1]).T @ labeled

@@ -7,7 +7,6 @@ import numpy as np
 from ...base.arrays import UNLABELED, Floats, Ints, no_rows
 from ...geometry.neighborhood import nearest_relative_neighbors
 from ...geometry.neighbors import nearest
-from ...geometry.spaces import Rows
 from ...learners.base import softmax
 from ..contract import Task
 from ..cut_edge import judge_edges

@@ -31,7 +31,7 @@ LABEL_NOISE = 0.03
 LOGIT_SCALES = np.geomspace(1, 60, 25, dtype=np.float32)
 TYPICAL_SCALE, SCALE_PER_LOG_CLASS = 5, 1.5
 SCALE_PRECISION = 4
-# The parts of a common class's lead that are tried, unless the classes' shares are this even, and their prior precision.
+# The parts of a common class's lead that are tried, unless the shares are this even, and their prior precision.
 LEAD_PARTS = np.array([0, 0.25, 0.5, 0.65, 0.8], dtype=np.float32)
 EVEN_SHARES = 0.2
 LEAD_PRECISION = 2
@@ -56,7 +56,9 @@ class Stacking:
             evidence = Evidence.of(splits, split)
             scores = np.array([member.out_of_fold[evidence.rows] for member in members])
             self.weights[split] = evidence.weigh(scores, np.array([member.log_prior for member in members]))
-            self.logit_scale[split], self.offsets[split] = evidence.calibrate(np.tensordot(self.weights[split], scores, 1))
+            self.logit_scale[split], self.offsets[split] = evidence.calibrate(
+                np.tensordot(self.weights[split], scores, 1)
+            )
             hidden = splits.fold == split
             self.out_of_fold[hidden] = self.logits(dict(enumerate(one.out_of_fold[hidden] for one in members)), split)
 
@@ -132,7 +134,9 @@ class Evidence:
 
     def log_likelihood(self, logits: Floats) -> Floats:
         """Of the labels, from (any leading axes) × rows × classes."""
-        own = softmax(np.ascontiguousarray(logits.swapaxes(-1, -2)), axis=-2)[..., self.labels, np.arange(len(self.labels))]
+        own = softmax(np.ascontiguousarray(logits.swapaxes(-1, -2)), axis=-2)[
+            ..., self.labels, np.arange(len(self.labels))
+        ]
         noise = LABEL_NOISE * noise_limit(self.shares)[self.labels] / len(self.shares)
         return np.log((1 - LABEL_NOISE) * own + noise) @ self.counts
 
@@ -145,7 +149,9 @@ class Evidence:
         typical = TYPICAL_SCALE + SCALE_PER_LOG_CLASS * np.log(len(self.shares))
         lead, best = self.shares - np.float32(1 / len(self.shares)), (-np.inf, typical, 0.0)
         for part in LEAD_PARTS if np.ptp(self.shares) > EVEN_SHARES else LEAD_PARTS[:1]:
-            log_prior = -SCALE_PRECISION / 2 * np.log(LOGIT_SCALES / typical * (1 - part)) ** 2 - LEAD_PRECISION / 2 * part**2
+            log_prior = (
+                -SCALE_PRECISION / 2 * np.log(LOGIT_SCALES / typical * (1 - part)) ** 2 - LEAD_PRECISION / 2 * part**2
+            )
             pieces = blocks(len(LOGIT_SCALES), scores.size)
             fits = log_prior + np.concatenate(
                 [self.log_likelihood(LOGIT_SCALES[piece, None, None] * (scores - part * lead)) for piece in pieces]
@@ -157,4 +163,6 @@ class Evidence:
     def _regression(self, scores: Floats) -> tuple[Floats, Floats]:
         """Members × (rows · classes), and the labels in the same form, for weighted least squares."""
         root = np.sqrt(self.counts, dtype=np.float64)[:, None]
-        return (root * scores).reshape(len(scores), -1), (root * centered(one_hot(self.labels, scores.shape[2]))).ravel()
+        return (root * scores).reshape(len(scores), -1), (
+            root * centered(one_hot(self.labels, scores.shape[2]))
+        ).ravel()

@@ -117,9 +117,9 @@ def test_estimating_the_class_shares_helps_even_labels_of_uneven_classes(monkeyp
         X = rng.normal(size=(400, 3)) + 1.6 * truth[:, None]
         return np.mean(make_labeler().fit(X, first_of_each(truth, 8)).transduction_ == truth)
 
-    estimated = np.mean([accuracy(seed) for seed in range(4)])
+    estimated = np.array([accuracy(seed) for seed in range(3)])
     monkeypatch.setattr(self_training, "prior_shift_weight", lambda labels, logits: 0.0)
-    assert estimated > np.mean([accuracy(seed) for seed in range(4)]) + 0.02
+    assert (estimated > np.array([accuracy(seed) for seed in range(3)]) + 0.01).all()
 
 
 def test_the_same_seed_gives_the_same_result_whatever_ran_before(clumps):

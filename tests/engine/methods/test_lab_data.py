@@ -90,7 +90,9 @@ def test_weighing_classes_equally_finds_more_of_the_rarer(method, classifier):
     truth = (np.arange(600) % 10 == 0).astype(int)
     X, given = rng.normal(size=(600, 2)) + 1.1 * truth[:, None], np.where(np.arange(600) < 200, truth, -1)
     usual, balanced = (
-        make_labeler(method, classifiers=[classifier], balanced=flag).fit(X, given).transduction_[200:][truth[200:] == 1]
+        make_labeler(method, classifiers=[classifier], balanced=flag)
+        .fit(X, given)
+        .transduction_[200:][truth[200:] == 1]
         for flag in (False, True)
     )
     assert balanced.mean() > usual.mean() + 0.1

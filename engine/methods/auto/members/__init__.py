@@ -28,7 +28,7 @@ SAMPLE_GRAPH_LABELS = 300
 
 # By the shrinkage of the replicates' spread. In spectra, the classes differ in directions thousands of times fainter
 # than the scatter does. Tuned on the grouped tables of docs/auto-details.md.
-SPECIMEN_KERNELS: dict[float, Kernel] = {0.03: None, 0.003: laplacian_kernel, 0.0003: None}
+SPECIMEN_KERNELS: dict[float, Kernel] = {0.01: laplacian_kernel, 0.003: None, 0.0001: None}
 # An alternative's log prior weight: the preparation chose its step for a reason, and few labels should not undo it.
 ALTERNATIVE_LOG_PRIOR = -2
 
@@ -55,7 +55,11 @@ class Member:
 def own_members(task: Task, splits: Splits) -> list[Member]:
     """The members that take part whichever classifiers are checked."""
     geometry = task.geometry
-    members = [*_kernels_and_trees(task, splits, None), *_graph_members(task, splits), *_replicate_members(task, splits)]
+    members = [
+        *_kernels_and_trees(task, splits, None),
+        *_graph_members(task, splits),
+        *_replicate_members(task, splits),
+    ]
     for step in geometry.alternatives:
         alternative = _kernels_and_trees(task, replace(splits, rows=splits.rows.without(step)), step)
         members += [_in_alternative(member, step) for member in alternative]
@@ -158,5 +162,9 @@ def classifier_member(name: str, splits: Splits, settings: Settings) -> Member:
         proba[hidden] = fitted(split).predict_proba(splits.rows.points[hidden])
     final = cache(lambda: fitted(splits.final))
     return Member(
-        name, name, centered(proba), lambda rows: centered(final().predict_proba(rows.points)), log_prior=CLASSIFIER_LOG_PRIOR
+        name,
+        name,
+        centered(proba),
+        lambda rows: centered(final().predict_proba(rows.points)),
+        log_prior=CLASSIFIER_LOG_PRIOR,
     )
