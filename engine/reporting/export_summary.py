@@ -27,6 +27,8 @@ def export_summary(project: Project, cancel: Cancel | None = None, stale_because
         sections.append(_counts(project, cancel))
     if result:
         sections.append(Section("Settings", list(settings_in_words(result.request.settings).items())))
+        if steps := result.recipe.sentences():
+            sections.append(Section("Preparation, which changed no cell here", [(step,) for step in steps]))
     return sections
 
 

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import uno
+from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
+from com.sun.star.table import TableSortField
 
 START_SECONDS = 120
 Cells = tuple[tuple[Any, ...], ...]
@@ -44,7 +46,29 @@ def hidden(sheet: Any, row: int, column: int) -> bool:
         for shape in sheet.DrawPage
         if not shape.supportsService("com.sun.star.drawing.CaptionShape")
     )
-    return behind or not cell.Size.Width or cursor.RangeAddress.StartColumn != column
+    return behind or not cell.Columns[0].IsVisible or not cell.Size.Width or cursor.RangeAddress.StartColumn != column
+
+
+def sort_without_formats(sheet: Any, cell: Any) -> None:
+    """The only way in which LibreOffice sorts merged cells."""
+    region = sheet.createCursorByRange(cell)
+    region.collapseToCurrentRegion()
+    sort_area(region, cell.CellAddress.Column - region.RangeAddress.StartColumn)
+
+
+def filtered_areas(document: Any, sheet: Any) -> list[Any]:
+    """What a filter's buttons sort: the sheet's own filter, and its tables."""
+    place, unnamed = sheet.RangeAddress.Sheet, document.getPropertyValue("UnnamedDatabaseRanges")
+    ranges = [*document.DatabaseRanges, *([unnamed.getByTable(place)] if unnamed.hasByTable(place) else [])]
+    return [one.ReferredCells for one in ranges if one.AutoFilter and one.DataArea.Sheet == place]
+
+
+def sort_area(area: Any, column: int) -> None:
+    key = TableSortField()
+    key.Field = column
+    keys = uno.Any("[]com.sun.star.table.TableSortField", (key,))
+    options = {"SortFields": keys, "ContainsHeader": True, "BindFormatsToContent": False}
+    area.sort([PropertyValue(Name=name, Value=value) for name, value in options.items()])
 
 
 def faults(document: Any, dispatcher: Any) -> Iterator[str]:
@@ -64,12 +88,16 @@ def faults(document: Any, dispatcher: Any) -> Iterator[str]:
     before = labels()
     if any(hidden(sheet, row, label) for row in range(header, header + len(before))):
         yield "labels are hidden"
-    view = document.CurrentController
+    for area in filtered_areas(document, sheet):
+        sort_area(area, first + 2 - area.RangeAddress.StartColumn)
+    filtered, view = labels(), document.CurrentController
     view.ActiveSheet = sheet
-    view.select(sheet.getCellByPosition(first + 1, header + 2))
+    view.select(cell := sheet.getCellByPosition(first + 1, header + 2))
     dispatcher.executeDispatch(view.Frame, ".uno:SortDescending", "", 0, ())
+    if labels() == filtered:
+        sort_without_formats(sheet, cell)
     after = labels()
-    if after == before:
+    if after == filtered:
         yield "it could not be sorted"
     if moved := set(after) - set(before):
         yield f"{len(moved)} of {len(before)} labels are on other rows after sorting"

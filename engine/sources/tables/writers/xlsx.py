@@ -17,7 +17,16 @@ from ..output import Output
 from ..text.cells import Cells, joined_text, row_blocks, texts
 from ..text.names import key, quoted
 from ..xlsx import copying, ooxml
-from ..xlsx.markup import ADDED_WIDTH, HIGHLIGHT_FILL, cells_xml, check_fits, is_huge, numbers_among, rows_xml
+from ..xlsx.markup import (
+    ADDED_WIDTH,
+    HIGHLIGHT_FILL,
+    RIGHT_ALIGNED,
+    cells_xml,
+    check_fits,
+    is_huge,
+    numbers_among,
+    rows_xml,
+)
 from ..xlsx.ooxml import DECLARATION, SPREADSHEET_TYPE
 from ..xlsx.summary import summary_xml
 
@@ -29,6 +38,7 @@ _LONGEST_SHEET_NAME = 31
 # Style n shows n decimals, so that 10.50 is a number and still looks as typed. The highlighted ones follow.
 _HIGHLIGHTED = 21
 _HEADER = 2 * _HIGHLIGHTED
+_RIGHT_ALIGNED = _HEADER + 1
 _FIRST_OWN_FORMAT = 164
 
 
@@ -68,7 +78,7 @@ def _write_new(output: Output, archive: ZipFile) -> list[Notice]:
         hidden = book.hidden - {own}
     if output.summary and key(own) != key(SUMMARY_SHEET):
         sheets = {name: sheet for name, sheet in sheets.items() if key(name) != key(SUMMARY_SHEET)}
-        sheets[SUMMARY_SHEET] = iter([summary_xml(output.summary)])
+        sheets[SUMMARY_SHEET] = iter([summary_xml(output.summary, _RIGHT_ALIGNED)])
     _write_sheets(archive, sheets, own, hidden, is_huge(output))
     if not from_workbook:
         return []
@@ -189,6 +199,7 @@ def _styles() -> str:
         '<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>'
         f"{HIGHLIGHT_FILL}</fills><borders><border><left/><right/><top/><bottom/><diagonal/></border></borders>"
         '<cellStyleXfs><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>'
-        f'<cellXfs>{styles}</cellXfs><cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>'
+        f"<cellXfs>{styles}{RIGHT_ALIGNED}</cellXfs>"
+        '<cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>'
         "</styleSheet>"
     )

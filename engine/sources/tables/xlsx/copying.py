@@ -61,10 +61,10 @@ class _Copy:
     def write(self, archive: ZipFile) -> list[Notice]:
         renamed = self._make_room()
         self._drop_parts()
-        if self._output.summary and key(self._sheet_name) != key(SUMMARY_SHEET):
-            self._add_summary()
         [styles_part, *_] = self._related(self._workbook, "styles")
         styles = Styles(self._text(styles_part))
+        if self._output.summary and key(self._sheet_name) != key(SUMMARY_SHEET):
+            self._add_summary(summary_xml(self._output.summary, styles.right_aligned()))
         rows = RowWriter(self._output, self._placement, styles, renamed)
         for name in dict.fromkeys([*self._source.namelist(), *self._changed]):
             if name == styles_part or re.search(_DROPPED, name):
@@ -127,11 +127,11 @@ class _Copy:
             xml = re.sub(rf"<[^<>]*(?:{_DROPPED})[^<>]*(?:/>|(?<!/)></[^<>]*>)", "", self._text(part))
             self._changed[part] = re.sub(r'application/[^"]*\.main\+xml', f"{SPREADSHEET_TYPE}.sheet.main+xml", xml)
 
-    def _add_summary(self) -> None:
+    def _add_summary(self, xml: str) -> None:
         """In place of an earlier export's; otherwise as the last sheet, since names know their sheet by its place."""
         part = next((part for name, part in self._sheets.items() if key(name) == key(SUMMARY_SHEET)), None)
         namespace = ElementTree.fromstring(self._text(self._workbook)).tag[1:].partition("}")[0]
-        sheet = f'{DECLARATION}<worksheet xmlns="{namespace}">{summary_xml(self._output.summary)}</worksheet>'
+        sheet = f'{DECLARATION}<worksheet xmlns="{namespace}">{xml}</worksheet>'
         self._changed[part or self._new_sheet(SUMMARY_SHEET)] = sheet
 
     def _new_sheet(self, name: str) -> str:

@@ -15,6 +15,9 @@ from .ooxml import MAX_COLUMNS, MAX_ROWS
 MAX_CHARACTERS = 32_767
 HIGHLIGHT = "FFFFE8A3"
 HIGHLIGHT_FILL = f'<fill><patternFill patternType="solid"><fgColor rgb="{HIGHLIGHT}"/></patternFill></fill>'
+RIGHT_ALIGNED = (
+    '<xf numFmtId="0" fontId="0" fillId="0" borderId="0" applyAlignment="1"><alignment horizontal="right"/></xf>'
+)
 ADDED_WIDTH = 21
 
 _UNWRITABLE = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"

@@ -104,6 +104,16 @@ def cells_in(body: str) -> Iterator[tuple[int, re.Match[str]]]:
         yield column, cell
 
 
+def reaching(column: int) -> re.Pattern[str]:
+    """The reference of a cell in this column or a later one."""
+    name = letters(column)
+    later = (
+        f"{name[:at]}[{chr(ord(one) + 1)}-Z][A-Z]{{{len(name) - at - 1}}}" for at, one in enumerate(name) if one < "Z"
+    )
+    names = "|".join([name, *later, f"[A-Z]{{{len(name) + 1},}}"])
+    return re.compile(rf""" r=["']({names})\d""")
+
+
 def row_index(row: re.Match[str], previous: int) -> int:
     """Of a match of ROW, from 0. A row without a number follows the last."""
     return int(attribute(row[1] or row[0], "r") or previous + 2) - 1

@@ -16,6 +16,7 @@ from .markup import check_fits
 from .ooxml import PREFIX, ROW, Area
 
 _MERGE = re.compile(rf'<{PREFIX}mergeCell\b[^>]*\sref="([^"]+)"')
+_UNPLACED = re.compile(r"<(?:c|row)(?:>| (?!r=))|<\w+:row\b")
 # Excel's limit for the name of a column of a table.
 LONGEST_NAME = 250
 
@@ -93,25 +94,20 @@ def _taken_beyond(first: int, rows: Ints, pieces: Iterable[str]) -> tuple[set[in
     """The columns from `first` on that hold a formula, a value or a merge in these rows; and the sheet's merges."""
     taken: set[int] = set()
     merges: list[Area] = []
-    wanted, index = set(rows.tolist()), -1
+    wanted, index, beyond = set(rows.tolist()), -1, ooxml.reaching(first)
     for piece in pieces:
-        for row in ROW.finditer(piece):
-            index = ooxml.row_index(row, index)
-            if row[3] and index in wanted and _may_reach(row[3], row[2], first):
-                taken.update(column for column, cell in ooxml.cells_in(row[3]) if column >= first and cell[2])
+        # Most sheets end with the table, which one search shows if every cell says where it is.
+        if _UNPLACED.search(piece) or beyond.search(piece):
+            for row in ROW.finditer(piece):
+                index = ooxml.row_index(row, index)
+                if row[3] and index in wanted:
+                    taken.update(column for column, cell in ooxml.cells_in(row[3]) if column >= first and cell[2])
         if "mergeCell" in piece:
             merges += map(Area.of, _MERGE.findall(piece))
     for merge in merges:
         if merge.right >= first and _meets(rows, merge):
             taken.update(range(merge.left, merge.right + 1))
     return taken, merges
-
-
-def _may_reach(body: str, prefix: str, column: int) -> bool:
-    """Most rows end with the table, which their last cell shows at a glance."""
-    start = max(body.rfind(f"<{prefix}c "), body.rfind(f"<{prefix}c>"), 0)
-    reference = ooxml.attribute(body[start : body.find(">", start)], "r")
-    return not reference or ooxml.place(reference)[1] >= column
 
 
 def _meets(sorted_rows: Ints, area: Area) -> bool:

@@ -52,7 +52,7 @@ class Extent:
         self._cells += piece.count("<c ") or piece.count(":c ")
         self._height = max([self._height, *map(int, _ROW_NUMBER.findall(piece))])
         start = 0
-        while wider := _reaching(self._width).search(piece, start):
+        while wider := ooxml.reaching(self._width).search(piece, start):
             self._width, start = ooxml.column_index(wider[1]) + 1, wider.start()
             # Each pattern must be compiled, so a wide sheet goes by strides.
             self._width += self._width // 4
@@ -64,16 +64,6 @@ class Extent:
     @property
     def is_dense(self) -> bool:
         return self._height * self._width <= SMALL_AREA + 4 * self._cells
-
-
-def _reaching(column: int) -> re.Pattern[str]:
-    """The reference of a cell in this column or a later one."""
-    name = letters(column)
-    later = (
-        f"{name[:at]}[{chr(ord(one) + 1)}-Z][A-Z]{{{len(name) - at - 1}}}" for at, one in enumerate(name) if one < "Z"
-    )
-    names = "|".join([name, *later, f"[A-Z]{{{len(name) + 1},}}"])
-    return re.compile(rf""" r=["']({names})\d""")
 
 
 def find_cut(sheet: str, places: Iterable[tuple[int, int]]) -> Cut | None:

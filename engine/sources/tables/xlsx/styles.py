@@ -2,7 +2,7 @@
 
 import re
 
-from .markup import HIGHLIGHT, HIGHLIGHT_FILL
+from .markup import HIGHLIGHT, HIGHLIGHT_FILL, RIGHT_ALIGNED
 from .ooxml import PREFIX, attribute
 
 
@@ -60,6 +60,12 @@ class Styles:
         if int(attribute(look, "fillId") or 0) != (0 if highlighted else self._ours):
             return style
         look = with_attribute(with_attribute(look, "fillId", self._ours if highlighted else 0), "applyFill", 1)
+        return self._index_of(look)
+
+    def right_aligned(self) -> int:
+        return self._index_of(prefixed(RIGHT_ALIGNED, prefix_of(self._looks[0])))
+
+    def _index_of(self, look: str) -> int:
         if look not in self._looks:
             self._looks.append(look)
         return self._looks.index(look)

@@ -1,4 +1,4 @@
-"""The summary sheet. It uses no style, so that it fits into any workbook."""
+"""The summary sheet. It needs a single style, so that it fits into any workbook."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -14,12 +14,14 @@ LINE_CHARACTERS = 110
 _BOLD = '<rPr><rFont val="Calibri"/><b/><sz val="11"/></rPr>'
 
 
-def summary_xml(sections: Sequence[Section]) -> str:
-    """What goes inside <worksheet>."""
+def summary_xml(sections: Sequence[Section], right_aligned: int) -> str:
+    """What goes inside <worksheet>. The headers of numbers get the style `right_aligned`."""
     rows = "".join(
         f'<row r="{number}">'
         + "".join(
-            _cell(f"{letters(column)}{number}", value, bold) for column, value in enumerate(values) if value != ""
+            _cell(f"{letters(column)}{number}", value, bold, right_aligned * (bold and column > 0))
+            for column, value in enumerate(values)
+            if value != ""
         )
         + "</row>"
         for number, (values, bold) in enumerate(_lines(sections), 1)
@@ -46,8 +48,8 @@ def _lines(sections: Sequence[Section]) -> Iterator[tuple[Sequence[str | float],
         yield [], False
 
 
-def _cell(reference: str, value: str | float, bold: bool) -> str:
+def _cell(reference: str, value: str | float, bold: bool, style: int) -> str:
     if not isinstance(value, str):
         return f'<c r="{reference}"><v>{value}</v></c>'
     text = f'<t xml:space="preserve">{escaped(texts([value]))[0].as_py()}</t>'
-    return f'<c r="{reference}" t="inlineStr"><is>{f"<r>{_BOLD}{text}</r>" if bold else text}</is></c>'
+    return f'<c r="{reference}" s="{style}" t="inlineStr"><is>{f"<r>{_BOLD}{text}</r>" if bold else text}</is></c>'
