@@ -157,7 +157,8 @@ class Documents:
     def _recovers_instead(self, path: Path) -> bool:
         """Offer the unsaved work that a crash left of this file, the newest first."""
         for leftover in (one for one in leftovers() if one.belongs_to(path)):
-            titles = {Button.Yes: "Recover it", Button.No: f"Open {'as saved' if leftover.home else 'without it'}"}
+            leave = "Open as saved" if leftover.home else "Open without it"
+            titles = {Button.Yes: "Recover it", Button.Discard: "Discard it", Button.No: leave}
             default = Button.No if leftover.overtaken else Button.Yes
             buttons = Button.Yes | Button.No | Button.Discard
             answer = ask(self._window, describe_leftover(leftover), buttons, default, titles)

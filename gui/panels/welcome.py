@@ -14,7 +14,7 @@ from ..widgets.qt import make
 from ..widgets.recovery_text import describe_leftover
 from ..widgets.theme import plain_label, plain_tip
 
-WIDTH = 900
+WIDTH = 980
 SAMPLE_COLUMNS = 2
 KINDS = "Tables (Excel, CSV), spectra, cytometry (FCS, h5ad), scenes (ENVI, TIFF) and folders of pictures."
 
@@ -40,7 +40,7 @@ class Welcome(QWidget):
         self.folder_button = action_button(folder_action, "Open a folder…")
         lines = (
             plain_label("Drop your files or a folder here", bold=True, scale=1.7),
-            plain_label("Give a few rows a class, in your file or here. Fewlabel labels the rest.", scale=1.1),
+            plain_label("Give a few rows a class, before or after you open them. Fewlabel labels the rest.", scale=1.1),
             plain_label(f"{KINDS}\nNothing leaves this computer.", muted=True),
         )
         for line in lines:
@@ -59,7 +59,7 @@ class Welcome(QWidget):
             samples.setColumnStretch(2 * side + 1, 1)
         samples.setHorizontalSpacing(12)
 
-        self.recent = make(QListWidget, accessibleName="Recent files", maximumHeight=112)
+        self.recent = make(QListWidget, accessibleName="Recent files", maximumHeight=120)
         self.recent.itemClicked.connect(self._choose_recent)
         self.recent.itemActivated.connect(self._choose_recent)
         self._recent_box = holding(column(plain_label("Recent files", bold=True), self.recent))
