@@ -1,0 +1,105 @@
+"""Which bands make the picture's colors, and with how much contrast."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QFormLayout, QSlider, QWidget
+
+from ....engine.sources.scenes.dataset import Bands, SceneDataset
+from ....engine.sources.scenes.formats.raster import RGB
+from ...widgets.layout import narrow_combo
+from ...widgets.qt import make
+
+# Red, green and blue, in nanometers.
+BY_WAVELENGTH = {"True color": (640, 550, 460), "Color infrared": (850, 650, 550)}
+FARTHEST_NANOMETERS = 50
+NANOMETERS_PER_UNIT = {"nm": 1, "µm": 1000, "": 1}
+CUSTOM = "Other bands"
+# Contrast is the share of pixels that turn fully dark, and fully bright, in tenths of a percent.
+USUAL_CONTRAST, MOST_CONTRAST = 20, 150
+USUAL_OPACITY = 55
+MEASURED_PIXELS = 50_000
+
+
+class ColorForm(QWidget):
+    picture_changed = Signal()
+
+    def __init__(self, dataset: SceneDataset) -> None:
+        super().__init__()
+        self._dataset, self._presets = dataset, presets_for(dataset.bands)
+        self._is_photo = dataset.bands.names == RGB
+        self.preset = narrow_combo("Colors")
+        self.preset.addItems([*self._presets, CUSTOM])
+        self.bands = [narrow_combo(f"Band shown as {color}") for color in RGB]
+        self.contrast = _slider("Contrast", MOST_CONTRAST, 0 if self._is_photo else USUAL_CONTRAST)
+        self.opacity = _slider("Opacity of the labels", 100, USUAL_OPACITY)
+
+        form = QFormLayout(self)
+        if len(dataset.bands.names) > 1:
+            form.addRow("Colors", self.preset)
+            for color, box in zip(RGB, self.bands, strict=True):
+                form.addRow(color.capitalize(), box)
+        form.addRow("Contrast", self.contrast)
+        form.addRow("Label opacity", self.opacity)
+        for box in self.bands:
+            box.addItems(dataset.bands.names)
+            box.currentIndexChanged.connect(self._name_preset)
+        self._take_preset()
+        self.preset.currentIndexChanged.connect(self._take_preset)
+        self.contrast.valueChanged.connect(self.picture_changed)
+
+    def picture(self) -> np.ndarray:
+        """The canvas as height × width × RGBA bytes, clear where there is no data."""
+        dataset, tail = self._dataset, self.contrast.value() / 1000
+        values = dataset.X[:, self._chosen()]
+        some = values[:: 1 + len(values) // MEASURED_PIXELS]
+        # Stretching a photo's channels one by one would tint it.
+        low, high = np.nanquantile(some, [tail, 1 - tail], axis=None if self._is_photo else 0).astype(np.float32)
+        shades = np.full((len(values), 4), 255, dtype=np.uint8)
+        shades[:, :3] = np.nan_to_num((values - low) * (255 / np.where(high > low, high - low, 1))).clip(0, 255)
+        return on_canvas(dataset, shades)
+
+    def _chosen(self) -> list[int]:
+        return [box.currentIndex() for box in self.bands]
+
+    def _take_preset(self) -> None:
+        for box, band in zip(self.bands, self._presets.get(self.preset.currentText(), ()), strict=False):
+            with QSignalBlocker(box):
+                box.setCurrentIndex(band)
+        self.picture_changed.emit()
+
+    def _name_preset(self) -> None:
+        with QSignalBlocker(self.preset):
+            fitting = (name for name, bands in self._presets.items() if bands == self._chosen())
+            self.preset.setCurrentText(next(fitting, CUSTOM))
+        self.picture_changed.emit()
+
+
+def presets_for(bands: Bands) -> dict[str, list[int]]:
+    """The bands for red, green and blue under each name that suits these bands, the likeliest first."""
+    presets, count = {}, len(bands.names)
+    if bands.shown:
+        presets["True color" if bands.names == RGB else "As in the file"] = list(bands.shown)
+    if bands.wavelengths and bands.unit in NANOMETERS_PER_UNIT:
+        for name, wanted in BY_WAVELENGTH.items():
+            gaps = np.abs(np.subtract.outer(wanted, np.multiply(bands.wavelengths, NANOMETERS_PER_UNIT[bands.unit])))
+            if gaps.min(axis=1).max() <= FARTHEST_NANOMETERS:
+                presets[name] = gaps.argmin(axis=1).tolist()
+    if count == 3 and not presets:
+        presets["Bands as red, green, blue"] = [0, 1, 2]
+    elif count > 1 and bands.names != RGB:
+        # A spectrum's ends are mostly noise.
+        presets["False color"] = [int(count * share) for share in (0.7, 0.45, 0.15)]
+    return presets | {"Gray": [count // 2] * 3}
+
+
+def on_canvas(dataset: SceneDataset, colors: np.ndarray) -> np.ndarray:
+    """From rows × RGBA bytes to height × width × RGBA."""
+    # A pixel as one number is far quicker to move than four. The last entry is for NO_DATA, which is -1.
+    packed = np.append(colors.view(np.uint32), np.uint32(0))
+    return packed[dataset.row_at][..., None].view(np.uint8)
+
+
+def _slider(name: str, most: int, value: int) -> QSlider:
+    slider = make(QSlider, Qt.Orientation.Horizontal, maximum=most, accessibleName=name, minimumWidth=170)
+    slider.setValue(value)
+    return slider
