@@ -1,6 +1,6 @@
 """Accuracy by round: each member and the final answer, against the supervised baseline."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from .rounds import set_round_axis
 
 # Duller than the class colors, which mean something else.
 MEMBER_COLORS = ("#7A8FC7", "#C9826B", "#6BA58F", "#B58BC0", "#B5A55C", "#5FA8B8", "#C97F9A", "#8F9A6B")
+# One of auto's own models is drawn if it has this much of the weight. The checked classifiers always are.
+SHOWN_WEIGHT = 0.15
 
 
 def member_title(name: str) -> str:
@@ -29,8 +31,21 @@ def member_color(place: int) -> str:
     return MEMBER_COLORS[place % len(MEMBER_COLORS)]
 
 
+def _member_colors(rounds: Sequence[Round], weights: Mapping[str, float]) -> dict[str, str]:
+    """The members to draw, the weightiest first. A classifier keeps its color from run to run."""
+    names = [name for name in dict.fromkeys(name for one in rounds for name in one.accuracy) if name != VOTE]
+    shown = [name for name in names if name in CLASSIFIERS or not weights or weights.get(name, 0) >= SHOWN_WEIGHT]
+    places = {name: place for place, name in enumerate(sorted(shown, key=lambda name: name not in CLASSIFIERS))}
+    return {name: member_color(places[name]) for name in sorted(shown, key=lambda name: -weights.get(name, 0))}
+
+
+def _with_weight(name: str, weights: Mapping[str, float]) -> str:
+    weight = weights.get(name, 0)
+    return member_title(name) + (f", weight {weight:.0%}" if weight >= SHOWN_WEIGHT else "")
+
+
 class AccuracyPlot(Figure):
-    legend_lines = 3
+    legend_lines = 6
 
     def __init__(self, session: Session) -> None:
         super().__init__("Accuracy", "Round", "% right")
@@ -62,20 +77,22 @@ class AccuracyPlot(Figure):
             return
         self.set_placeholder("")
         self._draw_interval(rounds)
-        members = [name for name in dict.fromkeys(name for one in rounds for name in one.accuracy) if name != VOTE]
-        for place, name in enumerate(members):
-            self._draw_curve(rounds, name, member_color(place), 1.3)
+        weights = rounds[-1].weights
+        colors = _member_colors(rounds, weights)
+        for name, color in reversed(colors.items()):
+            self._draw_curve(rounds, name, color, 1.2 + weights.get(name, 0))
         self._draw_curve(rounds, VOTE, self.ink.text, 2.4)
         baseline = 100 * rounds[0].accuracy[VOTE].value
         self.plot.addLine(y=baseline, pen=self.pen(self.ink.text, 1.2, dashed=True))
         set_round_axis(self.plot, result.rounds[-1].number, padding=0.5)
-        drawn = [bound for one in rounds for bound in (*one.accuracy[VOTE], *(i.value for i in one.accuracy.values()))]
+        drawn = [bound for one in rounds for bound in one.accuracy[VOTE]]
+        drawn += [one.accuracy[name].value for one in rounds for name in colors if name in one.accuracy]
         self.plot.setYRange(100 * min(drawn), 100 * max(drawn), padding=0.08)
         self.set_keys(
             [
                 Key("Vote (95% band)", self.ink.text),
                 Key("Labeled rows only", self.ink.text, "dashed"),
-                *(Key(member_title(name), member_color(place)) for place, name in enumerate(members)),
+                *(Key(_with_weight(name, weights), color) for name, color in colors.items()),
             ]
         )
 

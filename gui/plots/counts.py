@@ -6,30 +6,73 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from ...engine.base.arrays import Ints
+from ...engine.base.arrays import Floats, Ints
 from ...engine.reporting.wording import why_it_stopped
-from ...engine.runs.result import RunResult
+from ...engine.runs.result import Basis, RunResult
 from ..session import Session
-from ..widgets.theme import class_color
+from ..widgets.theme import class_color, plain_label
 from .figure import Figure
 from .legend import Key
 from .rounds import set_round_axis
 
 MOST_BARS = 50
+# More classes would crowd the plot out, and the window shows their colors elsewhere. A saved picture names them all.
+MOST_CLASS_KEYS = 4
+
+
+def _added(result: RunResult) -> Ints:
+    return np.concatenate([one.rows for one in result.rounds])
+
+
+def _is_measured(result: RunResult) -> bool:
+    """Whether the true class of every added row is known, as in a trial."""
+    estimate = result.predictions and result.predictions.estimate
+    known = estimate.rows if estimate and result.measured_on.basis == Basis.TRUE_CLASSES else ()
+    return bool(np.isin(_added(result), known).all())
+
+
+def _wrong_so_far(result: RunResult) -> Floats | None:
+    """After each round, the wrong rows among those added: counted if possible, else expected from their confidence.
+
+    None until the run has ended, and where the labels are too few to vouch for a confidence.
+    """
+    found = result.predictions
+    if found is None or found.estimate is None or not len(_added(result)):
+        return None
+    if _is_measured(result):
+        truth = np.empty(len(result.given), dtype=np.intp)
+        truth[found.estimate.rows] = found.estimate.actual
+        return np.cumsum([(truth[one.rows] != one.labels).sum() for one in result.rounds], dtype=float)
+    proba = found.probabilities
+    right = (found.confidence[one.rows] if proba is None else proba[one.rows, one.labels] for one in result.rounds)
+    return np.cumsum([(1 - chances).sum() for chances in right], dtype=float)
+
+
+def _how_right(result: RunResult, wrong: float) -> str:
+    count = len(_added(result))
+    share = 1 - wrong / count
+    if _is_measured(result):
+        return f"{count - wrong:,.0f} of {count:,} are right ({share:.0%})"
+    return f"{count:,} added, about {min(share, 0.99):.0%} of them likely right"
 
 
 class CountsPlot(Figure):
-    legend_lines = 1
+    legend_lines = 4
 
     def __init__(self, session: Session) -> None:
         super().__init__("Rows added to the labeled set", "Round", "Rows")
         self._session = session
+        self.caption = plain_label(muted=True, scale=0.9)
+        self.body.insertWidget(1, self.caption)
         session.changed.connect(self.redraw)
         self.redraw()
 
     def redraw(self) -> None:
         self.plot.clear()
         result = self._session.result
+        wrong = _wrong_so_far(result) if result else None
+        self.caption.setText(_how_right(result, wrong[-1]) if result and wrong is not None else "")
+        self.caption.setVisible(bool(self.caption.text()))
         if result is None or not any(len(one.rows) or len(one.rejected) for one in result.rounds):
             ended = why_it_stopped(result) if result else ""
             self.set_placeholder(ended or "Added rows are counted here, by class.")
@@ -51,9 +94,14 @@ class CountsPlot(Figure):
             if counts.any():
                 self.plot.plot(numbers, counts, pen=self.pen(color, 2), antialias=True)
                 keys.append(Key(name, color))
+        if wrong is not None:
+            self.plot.plot(numbers, wrong, pen=self.pen(self.ink.text, 1.5, dashed=True), antialias=True)
+            keys.append(Key("Wrong" if _is_measured(result) else "Likely wrong", self.ink.text, "dashed"))
+        if self.printing or len(codes) <= MOST_CLASS_KEYS:
+            keys += [Key(self._session.labeling.names[code], class_color(code), "s") for code in codes]
         set_round_axis(self.plot, int(numbers[-1]), padding=0.5 * step)
         self.plot.setYRange(0, 1.05 * max(tops[-1, -1], rejected.max()), padding=0)
-        self.set_keys([*keys, *(Key(self._session.labeling.names[code], class_color(code), "s") for code in codes)])
+        self.set_keys(keys)
 
     def numbers(self) -> Iterable[Sequence[Any]]:
         result, labeling = self._session.result, self._session.labeling
@@ -61,7 +109,11 @@ class CountsPlot(Figure):
             return ()
         added, relabeled, rejected = self._totals(result)
         totals = np.column_stack([np.arange(len(added)), added[:, labeling.listed], relabeled, rejected])
-        return [("round", *(labeling.names[code] for code in labeling.listed), "relabeled", "rejected"), *totals]
+        names = "round", *(labeling.names[code] for code in labeling.listed), "relabeled", "rejected"
+        if (wrong := _wrong_so_far(result)) is None:
+            return [names, *totals]
+        rows = [(*counts, round(float(count), 1)) for counts, count in zip(totals, wrong, strict=True)]
+        return [(*names, "wrong" if _is_measured(result) else "likely wrong"), *rows]
 
     def _totals(self, result: RunResult) -> tuple[Ints, Ints, Ints]:
         """After each round: rows added per class, rows relabeled, and rows that stand rejected."""

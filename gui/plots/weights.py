@@ -12,7 +12,7 @@ from .figure import Figure
 
 class WeightsPlot(Figure):
     def __init__(self, session: Session) -> None:
-        super().__init__("Each model's say in the answer", "Weight (%)")
+        super().__init__("Each model's weight in the answer", "Weight (%)")
         self._session = session
         self.plot.invertY()
         session.changed.connect(self.redraw)
