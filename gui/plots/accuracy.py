@@ -40,8 +40,7 @@ def _member_colors(rounds: Sequence[Round], weights: Mapping[str, float]) -> dic
 
 
 def _with_weight(name: str, weights: Mapping[str, float]) -> str:
-    weight = weights.get(name, 0)
-    return member_title(name) + (f", weight {weight:.0%}" if weight >= SHOWN_WEIGHT else "")
+    return member_title(name) + (f" {weights[name]:.0%}" if weights.get(name) else "")
 
 
 class AccuracyPlot(Figure):
@@ -92,6 +91,7 @@ class AccuracyPlot(Figure):
             [
                 Key("Vote (95% band)", self.ink.text),
                 Key("Labeled rows only", self.ink.text, "dashed"),
+                *([Key("Weights:", self.ink.text, "none")] if weights and colors else []),
                 *(Key(_with_weight(name, weights), color) for name, color in colors.items()),
             ]
         )
