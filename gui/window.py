@@ -270,6 +270,7 @@ class MainWindow(QMainWindow):
         self.closed.emit()
 
     def _remember_layout(self) -> None:
+        self.workspace.large.enlarge.setChecked(False)
         preferences.set_layout("window", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):
             # One that was never shown has no real sizes yet.

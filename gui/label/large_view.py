@@ -1,13 +1,14 @@
 """The map or, where the data is of a kind that has one, a view of its own beside it."""
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QToolButton, QWidget
 
 from ..background.activity import Activity
 from ..background.jobs import Job
 from ..session import Session
 from ..views import VIEWS
 from ..views.contract import DataView
+from ..widgets.qt import make
 
 
 class LargeView(QTabWidget):
@@ -18,6 +19,9 @@ class LargeView(QTabWidget):
         self._session, self._activity = session, activity
         self.views: list[DataView] = []
         self.addTab(row_map, "Map")
+        self.enlarge = make(QToolButton, text="Enlarge", checkable=True, autoRaise=True)
+        self.enlarge.setToolTip("Give this view the room of the table below it")
+        self.setCornerWidget(self.enlarge)
         session.closing.connect(self._remove_views)
         session.opened.connect(self._add_views)
 
@@ -44,4 +48,6 @@ class LargeView(QTabWidget):
                 self.views.append(view)
                 self.insertTab(0 if entry.leads(dataset) else self.count(), view, entry.title)
         self.setCurrentIndex(0)
+        self.enlarge.setVisible(bool(self.views))
+        self.enlarge.setChecked(self.enlarge.isChecked() and bool(self.views))
         self.views_changed.emit()

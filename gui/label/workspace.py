@@ -25,6 +25,7 @@ from ..widgets.layout import column, divider, holding, scrolling, split
 from .large_view import LargeView
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+NARROW_CURVES = 240
 
 
 class Workspace(QWidget):
@@ -47,7 +48,7 @@ class Workspace(QWidget):
             self.tabs.addTab(page, title)
         self.large = LargeView(session, activity, self.map)
         self.curves = split("curves", DOWN, {self.accuracy: 255, self.counts: 185})
-        plots = split("plots", ACROSS, {self.large: 410, self.curves: 330})
+        self._plots = plots = split("plots", ACROSS, {self.large: 410, self.curves: 330})
         middle = split("middle", DOWN, {plots: 450, self.tabs: 220})
 
         self.verdict = VerdictPanel(session, actions.export, actions.spot_check)
@@ -64,11 +65,13 @@ class Workspace(QWidget):
         self._row_views = (self.map.view, self.table.view, self.queues.view, self.confusion.view)
         self._last_view: QWidget = self.queues.view
         self._take_labeling_keys(self._row_views)
+        self.large.enlarge.toggled.connect(self._enlarge)
         self.large.views_changed.connect(self._adopt_views)
         self.label_bar.typed.connect(lambda: self._last_view.setFocus())
         session.queue_changed.connect(self._focus_queue)
 
     def start_search(self) -> None:
+        self.large.enlarge.setChecked(False)
         self.tabs.setCurrentWidget(self.table)
         self.table.search.setFocus()
         self.table.search.selectAll()
@@ -83,6 +86,13 @@ class Workspace(QWidget):
                 QApplication.sendEvent(self.label_bar.box, event)
                 return True
         return False
+
+    def _enlarge(self, on: bool) -> None:
+        """The live plots stay in view, only narrower."""
+        self.tabs.setHidden(on)
+        if on:
+            self._usual_sizes = self._plots.sizes()
+        self._plots.setSizes([sum(self._usual_sizes) - NARROW_CURVES, NARROW_CURVES] if on else self._usual_sizes)
 
     def _take_labeling_keys(self, views: Sequence[QWidget]) -> None:
         self._actions.give_labeling_keys(views)

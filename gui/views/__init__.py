@@ -22,4 +22,4 @@ class ViewEntry:
         return getattr(import_module(f".{module}", __package__), name)
 
 
-VIEWS: tuple[ViewEntry, ...] = ()
+VIEWS: tuple[ViewEntry, ...] = (ViewEntry("Scene", "scene.view:SceneView", lambda dataset: dataset.kind == "scene"),)
