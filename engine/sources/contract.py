@@ -20,6 +20,8 @@ class Source(ABC, Generic[D]):
     name: ClassVar[str]
     title: ClassVar[str]
     patterns: ClassVar[tuple[str, ...]]
+    # What its rows and its features are called, in the plural.
+    nouns: ClassVar[tuple[str, str]] = ("rows", "columns")
 
     @abstractmethod
     def recognizes(self, paths: Sequence[Path]) -> bool:

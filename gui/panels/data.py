@@ -5,8 +5,6 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
 
-from ...engine.base.problems import counted
-from ...engine.dataset import TABLE
 from ...engine.sources.registry import SOURCES
 from ..editing import class_keys
 from ..session import Session
@@ -87,9 +85,9 @@ class DataPanel(QWidget):
         labeling, status, dataset = self._session.labeling, self._session.status, self._session.dataset
         own = np.bincount(labeling.codes + 1, minlength=len(labeling.names) + 1)[1:]
         inferred = np.bincount(status.label[status.inferred], minlength=len(own))
-        used = counted(len(set(dataset.feature_columns)) or len(dataset.feature_names), "column")
-        kind = "" if dataset.kind == TABLE else f"{SOURCES[dataset.kind].title}: "
-        self.size_line.setText(f"{kind}{counted(dataset.n_rows, 'row')}, {own.sum():,} labeled, {used}")
+        rows, features = SOURCES[dataset.kind].nouns
+        used = len(set(dataset.feature_columns)) or len(dataset.feature_names)
+        self.size_line.setText(f"{dataset.n_rows:,} {rows}, {own.sum():,} labeled, {used:,} {features}")
         listed = [(code, labeling.names[code]) for code in labeling.listed]
         if listed != self._listed:
             self._listed = listed
