@@ -43,6 +43,5 @@ def centered(scores: Floats) -> Floats:
 def means_by(values: Floats, codes: Ints) -> tuple[Floats, Ints]:
     """The mean of each code's rows of `values`, codes × columns, and each row's place among those means."""
     own = np.unique(codes, return_inverse=True)[1]
-    sums = np.zeros((own.max() + 1, values.shape[1]))
-    np.add.at(sums, own, values)
+    sums = np.column_stack([np.bincount(own, column) for column in values.T])
     return sums / np.bincount(own)[:, None], own

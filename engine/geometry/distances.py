@@ -12,6 +12,8 @@ BLOCK = 2**19
 MIN_PRODUCT_ROWS = 64
 # Squared distances closer than this share are a tie that rounding has split.
 TIE = 1e-5
+# Up to this many, one vectorized minimum after another is two to five times faster than a partition.
+FEW_SMALLEST = 32
 
 
 def blocks(count: int, width: int, at_least: int = 1) -> Iterator[slice]:
@@ -32,19 +34,24 @@ class Targets:
 
     def __init__(self, points: Floats, padding: int = 0) -> None:
         count, width = points.shape
-        self._matrix = np.zeros((count + padding, width + 2), dtype=points.dtype)
-        np.multiply(points, -2, out=self._matrix[:count, :width])
-        self._matrix[:count, width] = squared_norms(points)
-        self._matrix[count:, width] = np.finfo(points.dtype).max / 4
-        self._matrix[:, width + 1] = 1
+        self.matrix = np.zeros((count + padding, width + 2), dtype=points.dtype)
+        np.multiply(points, -2, out=self.matrix[:count, :width])
+        self.matrix[:count, width] = squared_norms(points)
+        self.matrix[count:, width] = np.finfo(points.dtype).max / 4
+        self.matrix[:, width + 1] = 1
+
+    def extended(self, queries: Floats) -> Floats:
+        """The other factor: `extended(queries) @ matrix.T` is queries × rows."""
+        extended = np.ones((len(queries), self.matrix.shape[1]), dtype=self.matrix.dtype)
+        extended[:, :-2] = queries
+        extended[:, -1] = squared_norms(extended[:, :-2])
+        return extended
 
     def squared(self, queries: Floats) -> Iterator[tuple[slice, Floats]]:
         """Yield (rows of `queries`, their squared distances). Rounding can leave a zero slightly negative."""
-        extended = np.ones((len(queries), self._matrix.shape[1]), dtype=self._matrix.dtype)
-        extended[:, :-2] = queries
-        extended[:, -1] = squared_norms(extended[:, :-2])
-        for block in blocks(len(queries), len(self._matrix), MIN_PRODUCT_ROWS):
-            yield block, extended[block] @ self._matrix.T
+        extended = self.extended(queries)
+        for block in blocks(len(queries), len(self.matrix), MIN_PRODUCT_ROWS):
+            yield block, extended[block] @ self.matrix.T
 
 
 def squared_matrix(queries: Floats, references: Floats) -> Floats:
@@ -66,6 +73,35 @@ def squared_to(queries: Floats, references: Floats, indices: Ints) -> Floats:
         offsets -= queries[block, None]
         squared[block] = squared_norms(offsets)
     return squared
+
+
+def smallest(values: Floats, count: int, fold: int) -> Ints:
+    """The columns of each row's `count` smallest values, unordered.
+
+    `fold` divides the width, and leaves at least `count` groups of that many columns.
+    The values lie in the `count` groups with the smallest minima, and minima are far cheaper than a selection.
+    """
+    rows, width = values.shape
+    groups = width // fold
+    minima = values.reshape(rows, fold, groups).min(axis=1)
+    best = take_smallest(minima, count)
+    if fold == 1:
+        return best
+    columns = (best[:, None, :] + groups * np.arange(fold)[:, None]).reshape(rows, -1)
+    starts = np.arange(rows)[:, None]
+    chosen = take_smallest(values.take(columns + starts * width), count)
+    return columns.take(chosen + starts * columns.shape[1])
+
+
+def take_smallest(values: Floats, count: int) -> Ints:
+    """The columns of each row's `count` smallest finite values, in order up to FEW_SMALLEST. It overwrites `values`."""
+    if count > FEW_SMALLEST:
+        return np.argpartition(values, count - 1, axis=1)[:, :count]
+    rows, columns = np.arange(len(values)), np.empty((len(values), count), dtype=np.intp)
+    for place in range(count):
+        columns[:, place] = best = values.argmin(axis=1)
+        values[rows, best] = np.inf
+    return columns
 
 
 def gaussian_kernel(squared: Floats) -> Floats:

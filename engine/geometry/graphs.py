@@ -20,15 +20,17 @@ FALLOFF = 4
 # Tuned: the neighbors of a node of the large graph.
 LARGE_GRAPH_NEIGHBORS = 10
 # Rows joined to the large graph between two looks at Stop.
-SEARCH_ROWS = 3_000
+SEARCH_ROWS = 8_000
+# Time limit: with more nodes than this, a row's neighbors are approximate. A few wrong edges do not divert a label.
+EXACT_NODES = 10_000
 
 
 def _affinities(neighbors: Neighbors, n_nodes: int) -> sparse.csr_array:
     """Rows × nodes: Gaussian weights on each row's nearest nodes, on the scale of the farthest."""
     distances, indices = neighbors
     weights = np.exp(-FALLOFF * (distances / (distances[:, -1:] + TINY)) ** 2).astype(np.float32)
-    starts = np.arange(len(indices) + 1) * indices.shape[1]
-    return sparse.csr_array((weights.ravel(), indices.ravel(), starts), shape=(len(indices), n_nodes))
+    starts = np.arange(len(indices) + 1, dtype=np.int32) * indices.shape[1]
+    return sparse.csr_array((weights.ravel(), indices.ravel().astype(np.int32), starts), shape=(len(indices), n_nodes))
 
 
 def _adjacency(affinities: sparse.csr_array) -> sparse.csr_array:
@@ -93,11 +95,11 @@ class LargeGraph:
         self._table, self._space, self._n_nodes = geometry.points, space, len(nodes)
         coordinates = space(Rows.of(geometry, np.arange(len(self._table))))
         # The index outlives this job, so the job's own stop must not stay with it.
-        self._index = Index(coordinates[nodes])
+        self._index = Index(coordinates[nodes], exact_rows=EXACT_NODES)
         pieces = []
-        for start in range(0, len(coordinates), SEARCH_ROWS):
+        for piece in np.array_split(coordinates, -(-len(coordinates) // SEARCH_ROWS)):
             cancel.check()
-            pieces.append(self._affinities(coordinates[start : start + SEARCH_ROWS]))
+            pieces.append(self._affinities(piece))
         self._of_table = sparse.vstack(pieces, format="csr")
         self.adjacency = _adjacency(self._of_table[nodes])
 

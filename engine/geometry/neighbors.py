@@ -1,13 +1,13 @@
 """Nearest neighbors: exact by blocked float32 products, and by an inverted-file index on large tables."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import Cancel
-from .distances import MIN_PRODUCT_ROWS, Targets, blocks, squared_norms, squared_to
+from .cells import Cells
+from .distances import Targets, blocks, smallest, squared_norms, squared_to
 from .geometry import Geometry
 
 Neighbors = tuple[Floats, Ints]
@@ -16,14 +16,6 @@ Neighbors = tuple[Floats, Ints]
 EXACT_ROWS = 30_000
 # Fewer queries than this are answered exactly sooner than an index is built.
 INDEX_QUERIES = 3_000
-# The index has this many cells per square root of its rows, and a query looks into the nearest PROBES of them.
-CELLS_PER_ROOT = 3
-PROBES = 16
-# A query scans thousands of rows, so a block of them is this many times smaller than usual, for Stop's sake.
-PROBE_COST = 8
-# A rough k-means places the cells well enough.
-TRAINING_STEPS = 5
-TRAINING_ROWS_PER_CELL = 40
 # Extra candidates, measured exactly, in case rounding misplaced the k-th.
 SPARE = 3
 # A product's rounding is about 1e-7 of |q|², so float32 cannot rank squared distances below this share of it.
@@ -46,30 +38,13 @@ def _scan(queries: Floats, references: Floats, k: int, dtype: type, cancel: Canc
     count = min(k + SPARE, len(references))
     candidates = np.empty((len(queries), count), dtype=np.intp)
     if count:
-        # Balances the two selections of `_smallest`.
+        # Balances the two selections of `smallest`.
         fold = max(1, int(np.sqrt(len(references) / count / 2)))
         for block, squared in Targets(references, padding=-len(references) % fold).squared(queries):
             if cancel:
                 cancel.check()
-            candidates[block] = _smallest(squared, count, fold)
+            candidates[block] = smallest(squared, count, fold)
     return _ranked(queries, references, candidates, k)
-
-
-def _smallest(values: Floats, count: int, fold: int) -> Ints:
-    """The columns of each row's `count` smallest values, unordered.
-
-    They lie in the `count` groups with the smallest minima, and minima are far cheaper than a selection.
-    """
-    rows, width = values.shape
-    groups = width // fold
-    minima = values.reshape(rows, fold, groups).min(axis=1)
-    best = np.argpartition(minima, count - 1, axis=1)[:, :count]
-    if fold == 1:
-        return best
-    columns = (best[:, None, :] + groups * np.arange(fold)[:, None]).reshape(rows, -1)
-    starts = np.arange(rows)[:, None]
-    chosen = np.argpartition(values.take(columns + starts * width), count - 1, axis=1)[:, :count]
-    return columns.take(chosen + starts * columns.shape[1])
 
 
 def _ranked(queries: Floats, references: Floats, candidates: Ints, k: int) -> Neighbors:
@@ -81,32 +56,29 @@ def _ranked(queries: Floats, references: Floats, candidates: Ints, k: int) -> Ne
 
 
 class Index:
-    """Searches one set of rows: exactly up to EXACT_ROWS, and above that approximately, the same for the same seed."""
+    """Searches one set of rows: exactly up to `exact_rows`, and above that approximately, the same for one seed."""
 
-    def __init__(self, references: Floats, seed: int = 0, cancel: Cancel | None = None) -> None:
+    def __init__(
+        self, references: Floats, seed: int = 0, cancel: Cancel | None = None, exact_rows: int | None = None
+    ) -> None:
         self._references = np.ascontiguousarray(references, dtype=np.float32)
-        self._seed = seed
+        self._seed, self._exact_rows = seed, exact_rows or EXACT_ROWS
         self._cancel = cancel or Cancel()
         self._thinned: dict[int, tuple[Ints, Index]] = {}
 
     def search(self, queries: Floats, k: int) -> Neighbors:
         """As `nearest`."""
-        if len(self._references) <= EXACT_ROWS or len(queries) < INDEX_QUERIES:
+        if len(self._references) <= self._exact_rows or len(queries) < INDEX_QUERIES:
             return nearest(queries, self._references, k, self._cancel)
         if self._earlier_copies.max() >= k:
             return self._search_without_spare_copies(queries, k)
-        distances = np.empty((len(queries), k), dtype=np.float32)
-        indices = np.empty((len(queries), k), dtype=np.intp)
-        for block in blocks(len(queries), PROBE_COST * queries.shape[1], MIN_PRODUCT_ROWS):
-            self._cancel.check()
-            distances[block], indices[block] = self._probe(np.ascontiguousarray(queries[block], np.float32), k)
-        return distances, indices
+        return self._probe(np.asarray(queries, dtype=np.float32), k)
 
     def _search_without_spare_copies(self, queries: Floats, k: int) -> Neighbors:
         """A row's copies share one cell, which every query near them would scan in full. No answer needs over k."""
         if k not in self._thinned:
             kept = np.flatnonzero(self._earlier_copies < k)
-            self._thinned[k] = kept, Index(self._references[kept], self._seed, self._cancel)
+            self._thinned[k] = kept, Index(self._references[kept], self._seed, self._cancel, self._exact_rows)
         rows, index = self._thinned[k]
         distances, indices = index.search(queries, k)
         return distances, rows[indices]
@@ -123,30 +95,16 @@ class Index:
         return copies
 
     def _probe(self, queries: Floats, k: int) -> Neighbors:
-        squared, indices = self._cells.search(queries, k)
-        distances = np.sqrt(squared)
+        candidates = self._cells.candidates(queries, k)
         # The probed cells held fewer than k rows.
-        short = np.flatnonzero(indices[:, -1] < 0)
-        if len(short):
-            distances[short], indices[short] = nearest(queries[short], self._references, k, self._cancel)
-        return distances, indices
+        short = np.flatnonzero((candidates < 0).any(axis=1))
+        candidates[short] = nearest(queries[short], self._references, k, self._cancel)[1] if len(short) else 0
+        squared, indices = _ranked(queries, self._references, candidates, k)
+        return np.sqrt(squared, out=squared), indices
 
     @cached_property
-    def _cells(self) -> Any:
-        import faiss  # Small tables never pay for this import.
-
-        count, width = self._references.shape
-        index = faiss.IndexIVFFlat(faiss.IndexFlatL2(width), width, int(CELLS_PER_ROOT * np.sqrt(count)))
-        index.cp.seed = self._seed
-        index.cp.niter = TRAINING_STEPS
-        index.cp.min_points_per_centroid = 1
-        index.cp.max_points_per_centroid = TRAINING_ROWS_PER_CELL
-        index.nprobe = PROBES
-        index.train(self._references)
-        for block in blocks(count, width):
-            self._cancel.check()
-            index.add(self._references[block])
-        return index
+    def _cells(self) -> Cells:
+        return Cells(self._references, self._seed, self._cancel)
 
 
 def without_self(neighbors: Neighbors, own: Ints) -> Neighbors:

@@ -158,20 +158,22 @@ class Spaces:
         every = Rows.of(geometry, self.searched).at(components)
         leading, sampled = every[:, :LEADING], np.searchsorted(self.searched, self.sample.numbers)
 
-        def local(coordinates: Floats, near_in: Floats, shrinkage: float) -> LinearSpace:
-            covariance = neighbor_covariance(coordinates, near_in, sampled, cancel)
-            return LinearSpace(components, whitening(covariance, shrinkage))
-
         variances = every.var(axis=0)
         self.whitened = LinearSpace(components, np.diag(1 / np.sqrt(variances[:LEADING] + variances.mean() + TINY)))
-        self.local = local(leading, leading, LOCAL_SHRINKAGE)
         self.neighbor_covariance = neighbor_covariance(every, every, sampled, cancel)
+        narrow = (
+            self.neighbor_covariance
+            if every.shape[1] <= LEADING
+            else neighbor_covariance(leading, leading, sampled, cancel)
+        )
+        self.local = LinearSpace(components, whitening(narrow, LOCAL_SHRINKAGE))
         self.local_full = self.local_iterated = LinearSpace(
             components, whitening(self.neighbor_covariance, FULL_SHRINKAGE)
         )
         # Better neighbors give a better space, which gives better neighbors.
         for shrinkage in ITERATED_SHRINKAGES:
-            self.local_iterated = local(every, every @ self.local_iterated.matrix, shrinkage)
+            covariance = neighbor_covariance(every, every @ self.local_iterated.matrix, sampled, cancel)
+            self.local_iterated = LinearSpace(components, whitening(covariance, shrinkage))
 
 
 def spaces_of(geometry: Geometry, cancel: Cancel) -> Spaces:

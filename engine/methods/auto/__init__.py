@@ -30,6 +30,8 @@ from .stacking import Stacking
 
 # Time limit: among more labels than this, a wrong one is outvoted by its neighbors, and no refit need contain it.
 REFIT_LABELS = 500
+# Time limit: with more labels, the checked classifiers would learn from samples of them, and are left out of the vote.
+CLASSIFIER_LABELS = 20_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,7 +87,8 @@ class _Run:
         splits, members = screened.splits, screened.members
         if not splits.trusted.all() and len(splits.labels) <= REFIT_LABELS:
             members = own_members(task, splits)
-        members = [*(classifier_member(name, splits, task.settings) for name in task.settings.classifiers), *members]
+        voting = task.settings.classifiers if len(splits.labels) <= CLASSIFIER_LABELS else ()
+        members = [*(classifier_member(name, splits, task.settings) for name in voting), *members]
         self.baseline = self._stacked([member for member in members if member.supervised])
         self.ensemble = self._stacked(members)
         self.curves = Curves(task, splits, self.ensemble.stacking)

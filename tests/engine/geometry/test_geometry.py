@@ -170,3 +170,12 @@ def test_scaling_keeps_the_signal_of_any_unit(unit, offset):
 def test_constant_and_empty_columns_gain_no_signal():
     X = np.array([[0.3, np.nan, 0], [0.1 + 0.2, np.nan, 0], [0.3, np.inf, 0]])
     assert not geometry_of(X).points.any()
+
+
+def test_the_cells_find_most_neighbors_and_only_true_distances():
+    points = np.random.default_rng(0).normal(size=(6000, 6)).astype(np.float32)
+    distances, found = Index(points, exact_rows=1000).search(points, 8)
+    exact = nearest(points, points, 8)[1]
+    assert 0.95 < (found[:, :, None] == exact[:, None]).any(axis=2).mean() < 1
+    assert (np.diff(np.sort(found, axis=1), axis=1) > 0).all()
+    np.testing.assert_allclose(distances, np.linalg.norm(points[found] - points[:, None], axis=2), atol=1e-5)

@@ -13,6 +13,8 @@ from .ridge import solve
 # Tuned: how far a label can travel, in edges, and how much harder it pulls on a row than a neighbor does.
 PROPAGATION_STEPS = 30
 LABEL_PULL = 4
+# Among many labels a walk soon ends. The steps stop once this share of walks goes on, from nearly every node.
+CONVERGED = 0.01
 
 
 class _NodeScores:
@@ -26,9 +28,10 @@ class _NodeScores:
 
     def _out_of_fold(self, splits: Splits) -> Floats:
         scores = np.zeros((len(splits.labels), splits.n_classes), dtype=np.float32)
+        affinities = row_normalized(splits.rows.at(self._graph))
         for split in range(splits.n_folds):
             hidden = splits.fold == split
-            scores[hidden] = self.scores(splits.rows, split)[hidden]
+            scores[hidden] = affinities[hidden] @ self._at_nodes[:, split]
         return scores
 
 
@@ -60,21 +63,33 @@ class GraphVote(_NodeScores):
 
 
 class Propagation(_NodeScores):
-    """Label propagation (Zhu and Ghahramani 2002): each node repeatedly takes the mean of its neighbors and labels."""
+    """Label propagation (Zhu and Ghahramani 2002): each node repeatedly takes the mean of its neighbors and labels.
+
+    It is linear in the labels, so each fold's are spread once, and a split sums the folds that it does not hide.
+    """
 
     def __init__(self, splits: Splits, graph: LargeGraph) -> None:
         self._graph = graph
-        self._at_nodes = np.stack([self._propagate(splits, graph, split) for split in splits.all], axis=1)
-        self.out_of_fold = self.leave_one_out = self._out_of_fold(splits)
-
-    @staticmethod
-    def _propagate(splits: Splits, graph: LargeGraph, split: int) -> Floats:
-        training = np.flatnonzero(splits.training(split))
-        pulls = LABEL_PULL * (splits.rows.at(graph)[training].T @ one_hot(splits.labels[training], splits.n_classes))
-        totals = (graph.adjacency.sum(axis=1) + pulls.sum(axis=1) + TINY).astype(np.float32)
+        rows, n_classes = np.flatnonzero(splits.trusted), splits.n_classes
+        folds, fold = np.unique(splits.fold[rows], return_inverse=True)
+        places = np.arange(len(rows)), fold * n_classes + splits.labels[rows]
+        pulls = sparse.csr_array(
+            (np.full(len(rows), LABEL_PULL, np.float32), places), (len(rows), len(folds) * n_classes)
+        )
+        pulls = (splits.rows.at(graph)[rows].T @ pulls).toarray()
+        degrees = graph.adjacency.sum(axis=1)
+        totals = (degrees + pulls.sum(axis=1) + TINY).astype(np.float32)
+        # The addend keeps far nodes clear of denormal numbers, which are many times slower.
         walk, sources = sparse.diags_array(1 / totals) @ graph.adjacency, pulls / totals[:, None] + np.float32(1e-20)
-        values = sources
-        for _ in range(PROPAGATION_STEPS):
+        values, going_on = sources, np.quantile(degrees / totals, 0.99)
+        for step in range(PROPAGATION_STEPS):
             splits.cancel.check()
-            values = walk @ values + sources
-        return centered(values / values.sum(axis=1, keepdims=True))
+            values = walk @ values
+            values += sources
+            if going_on**step < CONVERGED:
+                break
+        by_fold = values.reshape(len(values), len(folds), n_classes)
+        self._at_nodes = (folds != np.array(splits.all)[:, None]).astype(np.float32) @ by_fold
+        self._at_nodes /= self._at_nodes.sum(axis=2, keepdims=True)
+        self._at_nodes -= np.float32(1 / n_classes)
+        self.out_of_fold = self.leave_one_out = self._out_of_fold(splits)

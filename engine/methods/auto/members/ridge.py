@@ -17,7 +17,11 @@ RIDGES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
 RIDGE_ROWS = 300
 # Time limits: more labels than this are split into cells of nearby rows, ever smaller so that the work stays level.
 WHOLE_ROWS = 2_500
-SMALLEST_CELL = 500
+SMALLEST_CELL = 300
+# Time limit: the first cells choose a ridge each, and the rest take their median.
+CHOOSING_CELLS = 8
+# Time limit: the rows that find the direction in which a cell is cut.
+CUTTING_ROWS = 1_000
 # A label is ignored by giving it this much noise.
 IGNORED = 1e6
 
@@ -32,23 +36,25 @@ class Solution:
     `weights` is labels × splits × classes, and `offsets` splits × classes. The others are labels × classes.
     """
 
+    ridge: float
     weights: Floats
     offsets: Floats
     out_of_fold: Floats
     leave_one_out: Floats
 
 
-def solve(kernel: Floats, splits: Splits, rows: Ints) -> Solution:
+def solve(kernel: Floats, splits: Splits, rows: Ints, ridge: float | None = None) -> Solution:
     """Fit the given rows numbered `rows`, whose similarities to each other are `kernel`, rows × rows."""
     fold, trusted = splits.fold[rows], splits.trusted[rows]
     targets = centered(one_hot(splits.labels[rows], splits.n_classes)).astype(np.float64)
     scale = max(np.diag(kernel).mean() - kernel.mean(), 1e-3 * np.diag(kernel).mean(), TINY)
     # The added constant is an intercept.
     system = kernel.astype(np.float64) / scale + 1
-    some = np.flatnonzero(trusted)[:: len(rows) // RIDGE_ROWS + 1]
     units = None if splits.units is None else splits.units[rows]
-    among = system[np.ix_(some, some)], targets[some]
-    ridge = _likeliest_ridge(*among) if units is None else _validated_ridge(*among, units[some])
+    if ridge is None:
+        some = np.flatnonzero(trusted)[:: len(rows) // RIDGE_ROWS + 1]
+        among = system[np.ix_(some, some)], targets[some]
+        ridge = _likeliest_ridge(*among) if units is None else _validated_ridge(*among, units[some])
     system[np.diag_indices(len(rows))] += ridge + IGNORED * ~trusted
     precision = inverse(system, splits.cancel)
     whole = precision @ targets
@@ -62,7 +68,7 @@ def solve(kernel: Floats, splits: Splits, rows: Ints) -> Solution:
         weights[:, split] -= precision[:, hidden] @ errors
     leave_one_out = targets - _errors_left_out(precision, whole, units)
     parts = weights / scale, weights.sum(axis=0), out_of_fold, leave_one_out
-    return Solution(*(part.astype(np.float32) for part in parts))
+    return Solution(ridge, *(part.astype(np.float32) for part in parts))
 
 
 def _errors_left_out(precision: Floats, weights: Floats, units: Ints | None) -> Floats:
@@ -108,6 +114,7 @@ class KernelRidge:
         count = len(self._labeled)
         self._cell_rows = max(SMALLEST_CELL, int(np.sqrt(WHOLE_ROWS**3 / count)))
         self.out_of_fold, self.leave_one_out = np.zeros((2, count, splits.n_classes), dtype=np.float32)
+        self._ridges: list[float] = []
         self._root = self._fit(np.arange(count))
 
     def scores(self, rows: Rows, split: int) -> Floats:
@@ -116,12 +123,14 @@ class KernelRidge:
     def _fit(self, rows: Ints) -> "_Cell | _Branch":
         labeled = self._labeled[rows]
         if len(rows) > self._cell_rows:
-            direction = _long_axis(labeled)
+            direction = _long_axis(labeled[:: len(rows) // CUTTING_ROWS + 1])
             order = np.argsort(labeled @ direction, kind="stable")
             low, high = np.sort(rows[order[: len(rows) // 2]]), np.sort(rows[order[len(rows) // 2 :]])
             return _Branch(direction, float(labeled[order[len(low)]] @ direction), self._fit(low), self._fit(high))
         precise = labeled.astype(np.float64)
-        solution = solve(self._similarities(precise, precise), self._splits, rows)
+        ridge = float(np.median(self._ridges[:CHOOSING_CELLS])) if len(self._ridges) >= CHOOSING_CELLS else None
+        solution = solve(self._similarities(precise, precise), self._splits, rows, ridge)
+        self._ridges.append(solution.ridge)
         self.out_of_fold[rows], self.leave_one_out[rows] = solution.out_of_fold, solution.leave_one_out
         return _Cell(rows, solution)
 
