@@ -66,9 +66,11 @@ class MapAxes(QWidget):
         return METHODS[settings.method].self_assessing, next(iter(overruled), None)
 
     def _follow_method(self) -> None:
-        settled = self._session.is_open and not self._session.live
-        if settled and self.kind.currentText() == OVERVIEW and self._space != self._space_in_use():
-            self._compute()
+        if self._session.is_open and self.kind.currentText() == OVERVIEW:
+            # The weights settle only when the run ends.
+            settled = 1 if self._session.live else 2
+            if self._space[:settled] != self._space_in_use()[:settled]:
+                self._compute()
 
     def _compute(self) -> None:
         if self._job and self._job.running:

@@ -41,13 +41,14 @@ def test_the_plots_move_during_a_run_and_stop_keeps_the_last_round(opened, gate,
         user.qtbot.waitUntil(
             lambda rounds=rounds: len(getattr(user.session.live, "rounds", ())) == rounds, timeout=30_000
         )
-        dots = [item for item in workspace.map.plot.items if item.isVisible() and item.opts["symbol"] == "o"]
+        user.qtbot.waitUntil(lambda: not workspace.map.is_empty)
+        dots = [marks for marks in workspace.map.dots.marks if marks.symbol == "o" and marks.fill]
         bars = [item for item in workspace.counts.plot.items if isinstance(item, pg.BarGraphItem)]
         seen.append(
             (
                 len(workspace.accuracy.plot.listDataItems()[-1].getData()[0]),
                 sum(bar.opts["height"].max() for bar in bars),
-                sum(len(item.data) for item in dots if item.zValue() == 1),
+                sum(len(marks.points) for marks in dots if marks.fill.name().upper() != workspace.map.ink.faint),
             )
         )
     assert (np.diff(seen, axis=0) > 0).all()
