@@ -79,7 +79,6 @@ class Growth:
         settings, cancel, numbers = self._task.settings, self._task.cancel, self._numbers
         waiting, labels = np.flatnonzero(self._known == UNLABELED), logits.argmax(axis=1)
         rows = waiting[np.unique(nearest(self._points[self._fresh], self._points[waiting], settings.k, cancel)[1])]
-        rows = rows[self._start.weights @ (self._start.votes[:, rows] == labels[rows]) >= settings.theta - 1e-5]
         self._fresh = no_rows()
         if not len(rows):
             return Admitted()
@@ -87,12 +86,14 @@ class Growth:
         tested = judge_edges(edges, self._known, rows, labels[rows], settings)
         self.u[rows] = tested.u
         plausible = softmax(logits[rows])[np.arange(len(rows)), tested.labels] >= PLAUSIBLE
-        accepted = tested.accepted & (plausible | ~tested.relabeled)
+        upheld = tested.accepted & (plausible | ~tested.relabeled)
+        agreeing = self._start.weights @ (self._start.votes[:, rows] == labels[rows])
+        accepted = upheld & (agreeing >= settings.theta - 1e-5)
         self._fresh, labels = rows[accepted], tested.labels[accepted]
         self._known[self._fresh] = labels
         self._mixture.fix(self._fresh, labels)
         return Admitted(
-            numbers[self._fresh], labels, numbers[rows[accepted & tested.relabeled]], numbers[rows[~accepted]]
+            numbers[self._fresh], labels, numbers[rows[accepted & tested.relabeled]], numbers[rows[~upheld]]
         )
 
 

@@ -17,7 +17,8 @@ RIDGES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
 RIDGE_ROWS = 300
 # Time limits: more labels than this are split into cells of nearby rows, ever smaller so that the work stays level.
 WHOLE_ROWS = 2_500
-SMALLEST_CELL = 300
+CELL_POWER = 0.6
+SMALLEST_CELL = 200
 # Time limit: the first cells choose a ridge each, and the rest take their median.
 CHOOSING_CELLS = 8
 # Time limit: the rows that find the direction in which a cell is cut.
@@ -112,7 +113,7 @@ class KernelRidge:
         self._unit = np.float32(np.sqrt(2 * space(sample).var(axis=0).sum()) + TINY)
         self._labeled = splits.rows.cached(space) / self._unit
         count = len(self._labeled)
-        self._cell_rows = max(SMALLEST_CELL, int(np.sqrt(WHOLE_ROWS**3 / count)))
+        self._cell_rows = max(SMALLEST_CELL, int(WHOLE_ROWS * (WHOLE_ROWS / count) ** CELL_POWER))
         self.out_of_fold, self.leave_one_out = np.zeros((2, count, splits.n_classes), dtype=np.float32)
         self._ridges: list[float] = []
         self._root = self._fit(np.arange(count))
