@@ -58,12 +58,12 @@ def without_classifiers() -> AbstractContextManager[Any]:
     return patch.object(auto, "classifier_member", lambda *fit: replace(member(*fit), log_prior=-100))
 
 
-KERNELS = ("linear, whitened", "linear, full", "Gaussian, local", "Laplacian, local", "Gaussian, iterated")
+KERNELS = ("linear, whitened", "linear, full", "Laplacian, local", "Gaussian, iterated")
 PARTS: dict[str, Switch] = {
     "all kernels in learned spaces": dropping(*KERNELS),
     **{f"kernel: {name}": dropping(name) for name in ("Gaussian, plain", *KERNELS)},
     "all graphs": dropping(members.GRAPHS),
-    **{f"graph: {name}": dropping(name) for name in ("short_walks", "long_walks", "iterated_space", "graph vote")},
+    **{f"graph: {name}": dropping(name) for name in ("long_walks", "iterated_space", "graph vote")},
     "trees": dropping(members.TREES),
     "checked classifiers": without_classifiers,
     "choice of ridge": setting(ridge, "RIDGES", np.array([0.1])),

@@ -70,7 +70,6 @@ class DiffusionGraph:
 
 
 class DiffusionGraphs(NamedTuple):
-    short_walks: DiffusionGraph
     long_walks: DiffusionGraph
     iterated_space: DiffusionGraph
 
@@ -80,7 +79,6 @@ def graphs_of(geometry: Geometry, cancel: Cancel) -> DiffusionGraphs:
         spaces = spaces_of(geometry, cancel)
         # Tuned, and made to differ, so that the labels have something to choose between.
         return DiffusionGraphs(
-            DiffusionGraph(spaces.local, spaces.sample, neighbors=10, decay=0.1, cancel=cancel),
             DiffusionGraph(spaces.local, spaces.sample, neighbors=6, decay=0.02, cancel=cancel),
             DiffusionGraph(spaces.local_iterated, spaces.sample, neighbors=10, decay=0.05, cancel=cancel),
         )

@@ -75,7 +75,6 @@ def _kernels_and_trees(task: Task, splits: Splits, step: str | None) -> list[Mem
         "Laplacian, local": (spaces.local, laplacian_kernel),
     }
     if step is None:
-        kernels["Gaussian, local"] = spaces.local, gaussian_kernel
         kernels["Gaussian, iterated"] = spaces.local_iterated, gaussian_kernel
     members = [Member("trees", TREES, trees.out_of_fold, trees.scores)]
     for name, (space, kernel) in kernels.items():
