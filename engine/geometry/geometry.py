@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 
 T = TypeVar("T")
 
@@ -24,6 +24,11 @@ class Geometry:
     def without(self, step: str | None) -> "Geometry":
         """The alternative that lacks `step`. None is this geometry."""
         return self if step is None else self.alternatives[step]
+
+    def take(self, rows: Ints) -> "Geometry":
+        """Just these rows, with a cache of their own."""
+        alternatives = {step: other.take(rows) for step, other in self.alternatives.items()}
+        return Geometry(self.points[rows], None if self.positions is None else self.positions[rows], alternatives)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once. Folds and reruns share the value, so it must not depend on any label, nor be changed."""

@@ -1,7 +1,6 @@
-"""Metrics that shrink the ways in which rows differ for no reason of class: between replicates, and between groups.
+"""Metrics that shrink the ways in which the replicates of one specimen differ, as those say nothing of its class.
 
-This is relevant component analysis (Bar-Hillel et al. 2005). It sees no label. The numbers were tuned on the
-parkinsons, vowel and mayonnaise tables of docs/auto-details.md.
+This is relevant component analysis (Bar-Hillel et al. 2005). It sees no label.
 """
 
 import numpy as np
@@ -10,15 +9,13 @@ from ..base.arrays import Ints
 from ..base.problems import Cancel
 from .algebra import means_by
 from .geometry import Geometry
-from .spaces import SAMPLE_ROWS, Components, LinearSpace, Rows, neighbor_covariance, sample_of, spaces_of, whitening
+from .spaces import SAMPLE_ROWS, Components, LinearSpace, Rows, neighbor_covariance, sample_of, whitening
 
 # Specimens of one class differ too, so the differences between neighboring specimens count this much as noise.
+# Tuned on the grouped tables of docs/auto-details.md.
 BETWEEN_SPECIMENS = 0.1
 # Time limit: the rows of one specimen that are used.
 MOST_REPLICATES = 50
-# A smaller group's mean says more about its rows than about the group.
-SMALLEST_GROUP = 10
-GROUP_SHRINKAGE = 0.1
 
 
 def specimen_spaces(
@@ -43,16 +40,3 @@ def specimen_spaces(
     if not covariance.any():
         return []
     return [LinearSpace(components, whitening(covariance, shrinkage)) for shrinkage in shrinkages]
-
-
-def group_space(geometry: Geometry, groups: Ints, cancel: Cancel) -> LinearSpace | None:
-    """The space that also shrinks the shifts from group to group. None unless most rows are in sizable groups."""
-    spaces = spaces_of(geometry, cancel)
-    coordinates = spaces.sample.at(spaces.components)
-    means, own = means_by(coordinates, groups[spaces.sample.numbers])
-    sizable = np.bincount(own) >= SMALLEST_GROUP
-    if sizable.sum() < 2 or sizable[own].mean() < 0.5:
-        return None
-    shifts = means[sizable] - means[sizable].mean(axis=0)
-    covariance = shifts.T @ shifts / len(shifts) + spaces.neighbor_covariance
-    return LinearSpace(spaces.components, whitening(covariance, GROUP_SHRINKAGE))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..geometry.distances import blocks
 from .base import Learner, softmax
 
 # Keeps the covariance invertible when columns repeat or are constant within every class.
@@ -25,16 +26,21 @@ class SubspaceDiscriminant(Learner):
         residuals = (scaled - means[codes]).T.copy()
         freedom = max(1, len(codes) - len(sizes))
         scatter = residuals @ residuals.T if points.shape[1] <= len(points) else None
-        self._learners = []
-        for columns in self._subspaces(points.shape[1]):
+        subspaces = np.array(self._subspaces(points.shape[1]))
+        self._learners: list[tuple[Ints, Floats, Floats]] = []
+        # Small learners are solved together, as one call each would be most of the time.
+        for block in blocks(len(subspaces), subspaces.shape[1] ** 2):
             self.cancel.check()
-            centers = means[:, columns].T
+            columns = subspaces[block]
+            centers = means.T[columns]
             if scatter is None:
-                weights = _solve_wide(residuals[columns], centers, freedom)
+                weights = np.array([_solve_wide(residuals[one], means.T[one], freedom) for one in columns])
             else:
-                weights = _solve(scatter[np.ix_(columns, columns)], centers, freedom)
-            offsets = np.log(sizes / len(codes)) - (weights * centers).sum(axis=0) / 2
-            self._learners.append((columns, weights.T.astype(np.float32), offsets[:, None].astype(np.float32)))
+                weights = _solve(scatter[columns[:, :, None], columns[:, None]], centers, freedom)
+            offsets = np.log(sizes / len(codes)) - (weights * centers).sum(axis=1) / 2
+            self._learners += zip(
+                columns, weights.mT.astype(np.float32), offsets[..., None].astype(np.float32), strict=True
+            )
 
     def _proba(self, points: Floats) -> Floats:
         scaled = np.ascontiguousarray(((points - self._center) * self._factor).T, dtype=np.float32)
@@ -44,21 +50,23 @@ class SubspaceDiscriminant(Learner):
         return total.T / len(self._learners)
 
 
-def _shrunk(product: Floats, width: int, freedom: int) -> tuple[float, float]:
-    """(a, b) such that the covariance is a · scatter + b · I, by oracle approximating shrinkage.
+def _shrunk(product: Floats, width: int, freedom: int) -> tuple[Floats, Floats]:
+    """(a, b) such that the covariance is a · scatter + b · I, by oracle approximating shrinkage (Chen et al. 2010).
 
-    `product` is R Rᵀ or Rᵀ R of the residuals: both have the same traces.
+    `product` is R Rᵀ or Rᵀ R of the residuals, or a stack of them: both have the same traces.
     """
-    variance = np.trace(product) / freedom / width
-    mean_square = np.vdot(product, product) / (freedom * width) ** 2
+    variance = np.trace(product, axis1=-2, axis2=-1)[..., None, None] / freedom / width
+    mean_square = (product**2).sum(axis=(-2, -1), keepdims=True) / (freedom * width) ** 2
     excess = (freedom + 1) * (mean_square - variance**2 / width)
-    shrinkage = np.clip((mean_square + variance**2) / excess, MIN_SHRINKAGE, 1) if excess > 0 else 1
-    return (1 - shrinkage) / freedom, shrinkage * max(variance, MIN_VARIANCE)
+    shrinkage = np.divide(mean_square + variance**2, excess, out=np.ones_like(excess), where=excess > 0)
+    shrinkage = np.clip(shrinkage, MIN_SHRINKAGE, 1)
+    return (1 - shrinkage) / freedom, shrinkage * np.maximum(variance, MIN_VARIANCE)
 
 
 def _solve(scatter: Floats, centers: Floats, freedom: int) -> Floats:
-    share, ridge = _shrunk(scatter, len(scatter), freedom)
-    return np.linalg.solve(share * scatter + ridge * np.eye(len(scatter)), centers)
+    """Learners × columns × classes, from `scatter`, which is learners × columns × columns."""
+    share, ridge = _shrunk(scatter, scatter.shape[-1], freedom)
+    return np.linalg.solve(share * scatter + ridge * np.eye(scatter.shape[-1]), centers)
 
 
 def _solve_wide(residuals: Floats, centers: Floats, freedom: int) -> Floats:

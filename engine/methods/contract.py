@@ -1,7 +1,7 @@
 """What a method is given, what it reports each round, and what it returns."""
 
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -61,6 +61,16 @@ class Task:
     def units(self) -> Ints | None:
         """Per row, the specimen or group that every leave-out must hide whole. None if rows stand alone."""
         return held_out_units(self.given, self.grouping)
+
+    def thinned(self, most_unlabeled: int) -> tuple["Task", Ints]:
+        """The task on its labeled rows and a random sample of the others, and those rows' numbers, in order."""
+        sample = np.random.default_rng(self.settings.seed).permutation(self.unlabeled)[:most_unlabeled]
+        rows = np.union1d(self.labeled, sample)
+        if len(rows) == len(self.given):
+            return self, rows
+        codes = {name: values[rows] for name, values in vars(self.grouping).items() if isinstance(values, np.ndarray)}
+        grouping = replace(self.grouping, **codes)
+        return replace(self, geometry=self.geometry.take(rows), given=self.given[rows], grouping=grouping), rows
 
 
 @dataclass(frozen=True, eq=False)

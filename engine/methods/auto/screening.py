@@ -21,7 +21,7 @@ from ..contract import Task
 from .members import Member, favored_space
 from .mixture import class_gaussians
 from .splits import Splits
-from .stacking import Evidence, noise_limit
+from .stacking import LIGHTEST, Evidence, noise_limit
 
 # Tuned, as are all below. A wrong label is best found by many members, so their weights are more even than stacking's.
 RANKING_SLOPE = 4
@@ -81,11 +81,14 @@ def _leave_one_out_logits(task: Task, splits: Splits, members: Sequence[Member],
     evidence = Evidence.of(splits, splits.final)
     validated = np.array([scores[evidence.rows] for scores in each])
     weights = softmax(evidence.ranking(validated, RANKING_SLOPE, RANKING_ROWS) + [one.log_prior for one in members])
+    weights[weights < min(LIGHTEST, weights.max())] = 0
+    weights /= weights.sum()
     scale, offsets = evidence.calibrate(np.tensordot(weights, validated, 1))
-    factors, logits = (scale * weights).astype(np.float32), np.zeros_like(each[0]) + offsets
-    for factor, scores in zip(factors, each, strict=True):
-        logits += factor * scores
-    pool_logits = offsets + np.tensordot(factors, [pool.cached(member.scores) for member in members], 1)
+    logits, pool_logits = np.tile(offsets, (len(splits.labels), 1)), np.tile(offsets, (len(pool), 1))
+    for index in np.flatnonzero(weights).tolist():
+        factor = np.float32(scale * weights[index])
+        logits += factor * each[index]
+        pool_logits += factor * pool.cached(members[index].scores)
     space = favored_space(task, members, weights)
     return _with_distances(logits, splits, space(splits.rows), pool_logits, space(pool))
 

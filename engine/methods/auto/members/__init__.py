@@ -10,7 +10,7 @@ from ....base.arrays import Floats
 from ....geometry.algebra import centered
 from ....geometry.distances import gaussian_kernel, laplacian_kernel
 from ....geometry.graphs import graphs_of, large_graph_of
-from ....geometry.replicates import group_space, specimen_spaces
+from ....geometry.replicates import specimen_spaces
 from ....geometry.spaces import Rows, Space, plain, sample_of, spaces_of
 from ....learners import Learner, make_learner
 from ....settings import Settings
@@ -95,16 +95,14 @@ def _graph_members(task: Task, splits: Splits) -> list[Member]:
 
 
 def _replicate_members(task: Task, splits: Splits) -> list[Member]:
-    """Kernels that discount how replicates differ, and how groups do."""
-    geometry, specimens, groups = task.geometry, task.grouping.specimens, task.grouping.groups
-    kernels: list[tuple[Space, Kernel]] = []
-    if specimens is not None:
-        spaces = specimen_spaces(geometry, specimens, tuple(SPECIMEN_KERNELS), task.cancel)
-        kernels += zip(spaces, SPECIMEN_KERNELS.values(), strict=False)
-    if groups is not None and (space := group_space(geometry, groups, task.cancel)):
-        kernels.append((space, laplacian_kernel))
-    models = [KernelRidge(splits, space, kernel, sample_of(geometry)) for space, kernel in kernels]
-    return [_closed_form("replicates", KERNELS, model) for model in models]
+    """Kernels that discount how replicates differ."""
+    if task.grouping.specimens is None:
+        return []
+    spaces = specimen_spaces(task.geometry, task.grouping.specimens, tuple(SPECIMEN_KERNELS), task.cancel)
+    return [
+        _closed_form("replicates", KERNELS, KernelRidge(splits, space, kernel, sample_of(task.geometry)))
+        for space, kernel in zip(spaces, SPECIMEN_KERNELS.values(), strict=False)
+    ]
 
 
 def _closed_form(

@@ -1,5 +1,7 @@
 """The members that learn on a neighbor graph."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 
@@ -35,16 +37,22 @@ class _NodeScores:
         return scores
 
 
-class GraphRidge(_NodeScores):
+class GraphRidge:
     """Ridge regression on where each row's walks end."""
 
     def __init__(self, splits: Splits, graph: DiffusionGraph) -> None:
-        self._graph = graph
-        ends = splits.rows.at(graph) @ graph.diffusion
-        solution = solve(ends @ ends.T, splits, np.arange(len(ends)))
-        self.out_of_fold, self.leave_one_out = solution.out_of_fold, solution.leave_one_out
-        at_nodes = graph.diffusion @ (ends.T @ solution.weights.reshape(len(ends), -1))
-        self._at_nodes = at_nodes.reshape(-1, *solution.offsets.shape) + solution.offsets
+        self._graph, self._ends = graph, splits.rows.at(graph) @ graph.diffusion
+        self._solution = solve(self._ends @ self._ends.T, splits, np.arange(len(self._ends)))
+        self.out_of_fold, self.leave_one_out = self._solution.out_of_fold, self._solution.leave_one_out
+
+    def scores(self, rows: Rows, split: int) -> Floats:
+        return rows.at(self._graph) @ self._at_nodes[:, split]
+
+    @cached_property
+    def _at_nodes(self) -> Floats:
+        weights, offsets = self._solution.weights, self._solution.offsets
+        at_nodes = self._graph.diffusion @ (self._ends.T @ weights.reshape(len(weights), -1))
+        return at_nodes.reshape(-1, *offsets.shape) + offsets
 
 
 class GraphVote(_NodeScores):

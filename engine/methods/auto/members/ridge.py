@@ -119,7 +119,13 @@ class KernelRidge:
         self._root = self._fit(np.arange(count))
 
     def scores(self, rows: Rows, split: int) -> Floats:
-        return self._scores(self._root, rows.cached(self._space) / self._unit, split)
+        """Rows × classes. Every split asks about the sample, so its similarities are computed once for them all."""
+        if rows.sample is not None:
+            return rows.cached(self._every_split)[:, split]
+        return self._scores(self._root, rows.cached(self._space) / self._unit, [split])[:, 0]
+
+    def _every_split(self, rows: Rows) -> Floats:
+        return self._scores(self._root, rows.cached(self._space) / self._unit, list(self._splits.all))
 
     def _fit(self, rows: Ints) -> "_Cell | _Branch":
         labeled = self._labeled[rows]
@@ -140,18 +146,19 @@ class KernelRidge:
             return queries @ labeled.T
         return np.vstack([self._kernel(squared) for _, squared in Targets(labeled).squared(queries)])
 
-    def _scores(self, node: "_Cell | _Branch", queries: Floats, split: int) -> Floats:
-        scores = np.empty((len(queries), self._splits.n_classes), dtype=np.float32)
+    def _scores(self, node: "_Cell | _Branch", queries: Floats, splits: list[int]) -> Floats:
+        """Queries × `splits` × classes."""
+        scores = np.empty((len(queries), len(splits), self._splits.n_classes), dtype=np.float32)
         if isinstance(node, _Branch):
             low = queries @ node.direction < node.threshold
-            scores[low] = self._scores(node.low, queries[low], split)
-            scores[~low] = self._scores(node.high, queries[~low], split)
+            scores[low] = self._scores(node.low, queries[low], splits)
+            scores[~low] = self._scores(node.high, queries[~low], splits)
             return scores
-        labeled, weights = self._labeled[node.rows], node.solution.weights[:, split]
+        labeled, weights = self._labeled[node.rows], node.solution.weights[:, splits].reshape(len(node.rows), -1)
         for block in blocks(len(queries), len(labeled), at_least=256):
             self._splits.cancel.check()
-            scores[block] = self._similarities(queries[block], labeled) @ weights
-        return scores + node.solution.offsets[split]
+            scores[block] = (self._similarities(queries[block], labeled) @ weights).reshape(-1, *scores.shape[1:])
+        return scores + node.solution.offsets[splits]
 
 
 @dataclass(frozen=True, eq=False)
