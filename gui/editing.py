@@ -1,15 +1,20 @@
 """What the labeling keys do to the selection."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..engine.base.arrays import UNLABELED, Ints
 from ..engine.labeling.edits import Edit, EditKind, Labeling
+from ..engine.labeling.queues import Queue
 from ..engine.labeling.status import Flag, RowStatus
+from ..engine.validation.specimens import with_replicates
 from .session import Session
 
 DIGITS = "1234567890"
+# The lists that put hard rows forward.
+ASKING = (Queue.NEXT, Queue.UNSURE, Queue.UNFAMILIAR, Queue.TESTED, Queue.CHANGED)
 
 
 def class_keys(labeling: Labeling) -> dict[int, str]:
@@ -61,7 +66,8 @@ def accepting(status: RowStatus, rows: Ints) -> list[Edit]:
 
 
 def confirmable(session: Session) -> Ints:
-    return session.selection[session.status.flag[session.selection] == Flag.SUSPECT]
+    rows = with_replicates(session.selection, session.status.specimens)
+    return rows[session.status.flag[rows] == Flag.SUSPECT]
 
 
 def confirm(session: Session) -> None:
@@ -69,20 +75,32 @@ def confirm(session: Session) -> None:
 
 
 def clearable(session: Session) -> Ints:
-    return session.selection[session.status.own[session.selection]]
+    rows = with_replicates(session.selection, session.status.specimens)
+    return rows[session.status.own[rows]]
 
 
 def clear(session: Session) -> None:
     _commit(session, [Edit(EditKind.CLEAR, clearable(session))])
 
 
+def on_whole_specimens(session: Session, edit: Edit) -> Edit:
+    """A label goes to every replicate. Accepting one leaves the user's own labels among them as they are."""
+    if edit.kind in (EditKind.CONFIRM, EditKind.CLEAR):
+        return edit
+    rows = with_replicates(edit.rows, session.status.specimens)
+    return replace(edit, rows=rows[~session.status.own[rows]] if edit.kind is EditKind.ACCEPT else rows)
+
+
 def _commit(session: Session, edits: Sequence[Edit]) -> None:
-    """Apply, and if the rows came from the queue in view, move on to its next row."""
-    edits = [edit for edit in edits if len(edit.rows)]
+    """Apply, and move on: as the view that selected the rows wants, or to the next row of the list they came from."""
+    edits = [on_whole_specimens(session, edit) for edit in edits if len(edit.rows)]
     if not edits:
         return
     places = np.flatnonzero(np.isin(session.queues[session.queue], session.selection))
-    from_queue = len(places) == len(session.selection)
-    session.edit(edits)
-    if from_queue:
+    move_on, from_queue = session.move_on, len(places) == len(session.selection)
+    asked = from_queue and session.queue in ASKING and session.result is not None
+    session.edit([replace(edit, asked=asked and edit.kind is EditKind.LABEL) for edit in edits])
+    if move_on:
+        move_on()
+    elif from_queue:
         session.show_queue(session.queue, int(places[0]))

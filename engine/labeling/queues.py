@@ -4,8 +4,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..base.arrays import UNLABELED, Ints
+from ..base.arrays import UNLABELED, Ints, no_rows
 from ..runs.result import RunResult
+from ..validation.specimens import once_each
 from .edits import Labeling
 from .status import Flag, RowStatus
 
@@ -29,7 +30,7 @@ class Queue(StrEnum):
 
 
 def queues_of(status: RowStatus, result: RunResult | None, starters: Ints, changed: Ints) -> dict[Queue, Ints]:
-    """The rows to look at, most urgent first. Before any run, `starters` are the ones to label."""
+    """The rows to look at, most urgent first, each specimen once. Before any run, `starters` are those to label."""
     open_rows = ~status.own
     found = result.predictions if result else None
     next_rows = found.next_rows if found else starters
@@ -41,11 +42,22 @@ def queues_of(status: RowStatus, result: RunResult | None, starters: Ints, chang
     def flagged(*flags: Flag) -> Ints:
         return np.flatnonzero(np.isin(status.flag, flags))
 
-    return {
+    strangers = ranked(flagged(Flag.UNFAMILIAR), found.unfamiliarity if found else nothing)
+    unseen = unseen_rows(status, result)
+    queues = {
         Queue.SUSPECT: ranked(flagged(Flag.SUSPECT), found.suspects.score if found else nothing),
         Queue.UNSURE: ranked(np.flatnonzero(status.confidence < SURE), -status.confidence),
         Queue.NEXT: next_rows[open_rows[next_rows]],
-        Queue.UNFAMILIAR: ranked(flagged(Flag.UNFAMILIAR), found.unfamiliarity if found else nothing),
-        Queue.TESTED: ranked(flagged(Flag.RELABELED, Flag.REJECTED), -status.confidence),
+        Queue.UNFAMILIAR: np.concatenate([unseen, strangers[~np.isin(strangers, unseen)]]),
+        Queue.TESTED: np.concatenate(
+            [flagged(Flag.DISAGREES), ranked(flagged(Flag.RELABELED, Flag.REJECTED), -status.confidence)]
+        ),
         Queue.CHANGED: ranked(changed[open_rows[changed]], status.confidence),
     }
+    return {queue: once_each(rows, status.specimens) for queue, rows in queues.items()}
+
+
+def unseen_rows(status: RowStatus, result: RunResult | None) -> Ints:
+    """The rows that look like a class that nobody labeled and still have no label of the user's, typical ones first."""
+    rows = result.predictions.unseen if result and result.predictions else no_rows()
+    return rows[~status.own[rows]]

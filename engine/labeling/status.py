@@ -1,9 +1,10 @@
 """Where each row stands now: a run, overlaid with the edits made since. Table, map and export all read this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,6 +44,15 @@ class Flag(_Worded):
     RELABELED = 2
     REJECTED = 3
     UNFAMILIAR = 4
+    # A replicate that, taken alone, would get another class than its specimen.
+    DISAGREES = 5
+
+
+class SpotCount(NamedTuple):
+    """The user's blind answers for a run. Later runs may have learned from them, so they score no other."""
+
+    right: int = 0
+    total: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +72,7 @@ class RowStatus:
     specimens: Ints | None = None
     merged_into: Ints | None = None
     run_probabilities: Floats | None = None
+    spot_check: SpotCount = field(default_factory=SpotCount)
 
     @property
     def inferred(self) -> Mask:
@@ -127,11 +138,17 @@ def row_status(labeling: Labeling, result: RunResult | None) -> RowStatus:
     admitted[inferred] = rounds[inferred]
     if found := result.predictions:
         confidence[inferred] = found.confidence[inferred]
+        if found.dissent is not None:
+            alone = labeling.current(found.dissent)
+            disagrees = (inferred | untouched) & (alone != UNLABELED) & (alone != label)
+            flag[disagrees], suggestion[disagrees] = Flag.DISAGREES, alone[disagrees]
         flag[inferred & (found.unfamiliarity > 1)] = Flag.UNFAMILIAR
         likelier = labeling.current(found.suspects.suggestion)
         suspect = found.suspects.flagged & untouched & (likelier != label) & (likelier != UNLABELED) & own
         flag[suspect], suggestion[suspect] = Flag.SUSPECT, likelier[suspect]
-    return replace(status, run_probabilities=found.probabilities if found else None)
+    rows, answers = labeling.spot_answers(result.number)
+    spot_check = SpotCount(int((labeling.current(result.labels[rows]) == answers).sum()), len(rows))
+    return replace(status, run_probabilities=found.probabilities if found else None, spot_check=spot_check)
 
 
 def replay(given: Ints, rounds: Sequence[Round]) -> tuple[Ints, Ints, Ints]:

@@ -10,6 +10,7 @@ from ..base.arrays import UNLABELED, Ints
 from ..methods.contract import VOTE, Fit, Step, Task, start
 from ..validation.assessment import HeldOut
 from ..validation.folds import FEWEST_CHECKED, FOLDS, NEVER_HIDDEN, label_folds
+from ..validation.specimens import of_rows
 
 # Past this size a fold is costly, so fewer are run: enough to check ENOUGH_CHECKED rows, or else three larger ones.
 LARGE_TABLE = 5_000
@@ -17,13 +18,19 @@ ENOUGH_CHECKED = 400
 LARGE_TABLE_FOLDS = 3
 
 
+def checkable_rows(task: Task) -> Ints:
+    """The labeled rows that can be hidden without leaving their class with no label."""
+    fold = label_folds(task.given[task.labeled], FOLDS, task.settings.seed, of_rows(task.units, task.labeled))
+    return task.labeled[fold != NEVER_HIDDEN]
+
+
 def split(task: Task) -> list[Ints]:
     """The rows that each fold hides, spread evenly over the classes. A class's only label is never hidden."""
-    labels, units = task.given[task.labeled], None if task.units is None else task.units[task.labeled]
+    labels, units = task.given[task.labeled], of_rows(task.units, task.labeled)
     fold = label_folds(labels, FOLDS, task.settings.seed, units)
-    checkable = int((fold != NEVER_HIDDEN).sum())
-    if checkable < FEWEST_CHECKED:
+    if (fold != NEVER_HIDDEN).sum() < FEWEST_CHECKED:
         return []
+    checkable = (fold != NEVER_HIDDEN).sum() if units is None else len(np.unique(units[fold != NEVER_HIDDEN]))
     needed = FOLDS if len(task.given) <= LARGE_TABLE else int(np.ceil(FOLDS * ENOUGH_CHECKED / checkable))
     if len(task.given) > LARGE_TABLE and needed > LARGE_TABLE_FOLDS:
         fold = label_folds(labels, LARGE_TABLE_FOLDS, task.settings.seed, units)

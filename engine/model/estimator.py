@@ -17,6 +17,8 @@ from ..base.arrays import UNLABELED, Floats, Ints, Mask
 from ..base.problems import Refusal
 from ..dataset import Grouping, Measurements
 from ..prepare.prepared import prepare
+from ..quantification.evidence import Checks, Evidence
+from ..quantification.shares import LabeledRows, shares_by
 from ..settings import PARAMETERS, Settings
 from .fitted import Answers, FittedModel, fit_model
 from .memory import check_job
@@ -44,7 +46,7 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
         table = validate_data(self, X, **_NUMBERS)
         self.classes_, given = _encode(y, len(table))
         # Also before the preparation, which is the first to spend memory.
-        check_job(len(table), table.shape[1], len(self.classes_), self._settings)
+        check_job(len(table), table.shape[1], len(self.classes_), self._settings, int((given != UNLABELED).sum()))
         grouping = Grouping(_codes("specimens", specimens, len(table)), _codes("groups", groups, len(table)))
         self._training = Training(tuple(map(str, self.classes_)), given, grouping)
         self._position_columns = self._find_positions()
@@ -53,12 +55,12 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
         self.transduction_ = self.classes_[self._model.labels]
         return self
 
-    def predict(self, X: ArrayLike) -> Ints:
-        labels = self._predict(X).labels
+    def predict(self, X: ArrayLike, specimens: ArrayLike | None = None) -> Ints:
+        labels = self._predict(X, specimens).labels
         return self.classes_[labels]
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        return _normalized(self._predict(X).proba)
+    def predict_proba(self, X: ArrayLike, specimens: ArrayLike | None = None) -> Floats:
+        return _normalized(self._predict(X, specimens).proba)
 
     def unfamiliar(self, X: ArrayLike) -> Mask:
         """Per row: whether it is unlike anything labeled."""
@@ -86,6 +88,16 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
             raise Refusal(f"count must be a whole number, 0 or more, not {count!r}.")
         return self._model.suggest(int(count))
 
+    def class_shares(self, by: ArrayLike | None = None) -> pd.DataFrame:
+        """Each class's `share` of the rows with each value of `by`, with a 95% interval from `low` to `high`.
+
+        Both allow for the classifier's errors. A specimen counts once.
+        """
+        model, training = self._model, self._training
+        known, specimens = training.given != UNLABELED, training.grouping.specimens
+        rows = LabeledRows(model.labels, known, model.answers.proba, specimens, model.unseen)
+        return shares_by(rows, by, self.classes_, Evidence(Checks.of(model.out_of_fold)))
+
     @cached_property
     def _model(self) -> FittedModel:
         # `fit` itself comes here, before it counts as done.
@@ -93,9 +105,10 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
             check_is_fitted(self)
         return fit_model(prepare(self._rows, self._settings), self._training, self._settings)
 
-    def _predict(self, X: ArrayLike) -> Answers:
+    def _predict(self, X: ArrayLike, specimens: ArrayLike | None = None) -> Answers:
         check_is_fitted(self)
-        return self._model.predict(self._measurements(validate_data(self, X, reset=False, **_NUMBERS)))
+        table = validate_data(self, X, reset=False, **_NUMBERS)
+        return self._model.predict(self._measurements(table), _codes("specimens", specimens, len(table)))
 
     def _checked_settings(self) -> Settings:
         seed = self.random_state

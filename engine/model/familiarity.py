@@ -2,21 +2,25 @@
 
 import numpy as np
 
-from ..base.arrays import Floats
-from ..geometry.neighbors import Index
+from ..base.arrays import Floats, Ints
+from ..geometry.neighbors import Index, nearest
 from ..methods.contract import Task
+from ..validation.folds import deal, units_per_class
+from ..validation.specimens import of_rows
 
 # Rows measured to learn the usual distances.
 SAMPLE_ROWS = 2_000
 # A row is unfamiliar when it is farther from every label than both of these multiples.
 TIMES_TYPICAL = 3.0
-TIMES_LONELY = 2.0
-# The rank, among the labeled rows, of the one taken as lonely: far from its nearest fellow label.
-LONELY = 0.95
+TIMES_ISOLATED = 2.0
+# The quantile, among the labels' distances to their nearest other label, that counts as isolated.
+ISOLATED = 0.95
 # The one-sided Kolmogorov-Smirnov statistic passes this, times its scale, in one random draw of twenty.
 CHANCE_GAP = 1.22
 # Distances closer than this share of the table's spread are equal but for rounding.
 TIE = 1e-3
+# Units are left out in this many parts, which is nearly as good as one by one.
+PARTS = 20
 
 
 class Familiarity:
@@ -25,32 +29,52 @@ class Familiarity:
     def __init__(self, task: Task) -> None:
         points, rng = task.geometry.points, np.random.default_rng(0)
         self._index = Index(points[task.labeled], cancel=task.cancel)
-        labels = task.given[task.labeled]
-        accompanied = task.labeled[np.bincount(labels)[labels] > 1]
-        among = self._distances(points[rng.permutation(accompanied)[:SAMPLE_ROWS]], 2)
+        labels, units = task.given[task.labeled], of_rows(task.units, task.labeled)
+        places = rng.permutation(np.flatnonzero(units_per_class(labels, units)[labels] > 1))[:SAMPLE_ROWS]
+        among = self._distances(points[task.labeled[places]], 2) if units is None else _to_other_units(task, places)
         away = self._distances(points[rng.permutation(task.unlabeled)[:SAMPLE_ROWS]], 1)
+        reach = max(TIMES_ISOLATED * _quantile(among, ISOLATED), TIMES_TYPICAL * _quantile(away, 0.5))
         # Where most rows are copies of labeled ones, distances give no scale; the table's own spread does.
-        spread = float(np.sqrt(points[rng.permutation(len(points))[:SAMPLE_ROWS]].var(axis=0).sum()))
-        reach = max(TIMES_LONELY * _quantile(among, LONELY), TIMES_TYPICAL * _quantile(away, 0.5))
-        self._reach = reach if reach > TIE * spread else spread or 1.0
-        self.uncovered = _excess(among + TIE * spread, away)
+        rounding = tie(points)
+        self._reach = reach if reach > rounding else rounding / TIE or 1.0
+        count = len(among) if units is None else len(np.unique(units[places]))
+        self.uncovered = excess(among + rounding, away, CHANCE_GAP, count)
 
-    def strangeness(self, points: Floats) -> Floats:
-        """The distance to the nearest labeled row, where 1 is as far as is usual."""
+    def unfamiliarity(self, points: Floats) -> Floats:
+        """Per row, the distance to the nearest labeled row, where 1 is as far as is usual."""
         return self._distances(points, 1) / np.float32(self._reach)
 
     def _distances(self, points: Floats, rank: int) -> Floats:
         return self._index.search(points, rank)[0][:, -1] if len(points) else np.zeros(0, dtype=np.float32)
 
 
+def _to_other_units(task: Task, places: Ints) -> Floats:
+    """For some places in `task.labeled`, the distance to the nearest label that is no replicate."""
+    known, labels = task.geometry.points[task.labeled], task.given[task.labeled]
+    part = deal(labels, PARTS, np.arange(len(labels)), of_rows(task.units, task.labeled))
+    distances = np.zeros(len(places), dtype=np.float32)
+    for number in np.unique(part[places]):
+        own = part[places] == number
+        distances[own] = nearest(known[places[own]], known[part != number], 1, task.cancel)[0][:, 0]
+    return distances
+
+
+def tie(points: Floats) -> float:
+    """The difference below which two distances among `points` are equal."""
+    return TIE * float(np.sqrt(points[:: len(points) // SAMPLE_ROWS + 1].var(axis=0).sum()))
+
+
 def _quantile(values: Floats, share: float) -> float:
     return float(np.quantile(values, share)) if len(values) else 0.0
 
 
-def _excess(among: Floats, away: Floats) -> float:
-    """How much more of `away` than of `among` lies beyond some distance, less what chance explains."""
+def excess(among: Floats, away: Floats, chance: float, count: int | None = None) -> float:
+    """How much more of `away` than of `among` lies beyond some distance: the one-sided Kolmogorov-Smirnov statistic.
+
+    `chance` times its scale is taken off. `count` is how many independent values `among` is worth.
+    """
     if not len(among) or not len(away):
         return 0.0
     within = np.searchsorted(np.sort(away), np.sort(among), side="right") / len(away)
     gap = (np.arange(1, len(among) + 1) / len(among) - within).max()
-    return max(0.0, float(gap - CHANCE_GAP * np.sqrt(1 / len(among) + 1 / len(away))))
+    return max(0.0, float(gap - chance * np.sqrt(1 / (count or len(among)) + 1 / len(away))))

@@ -5,40 +5,55 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from ..base.arrays import UNLABELED, Floats, Ints, recoded
+from ..base.arrays import UNLABELED, Floats, Ints, no_rows, recoded
 from ..base.problems import Cancel, Refusal
 from ..catalog import METHODS
 from ..dataset import Measurements
 from ..methods.auto import find_suspects
-from ..methods.contract import Fit, Step, Task, start
+from ..methods.contract import Fit, Step, Task, finish, start
 from ..prepare.prepared import Prepared
 from ..settings import Settings
-from ..validation.assessment import Estimate, HeldOut, OutOfFold, Suspects
-from ..validation.calibration import Calibration
-from .accuracy import estimate_accuracy
+from ..validation.assessment import Estimate, OutOfFold, Suspects
+from ..validation.calibration import with_confidence
+from ..validation.specimens import once_each, pooled, spread, with_replicates
+from .accuracy import Unlabeled, estimate_accuracy
 from .copies import NO_COPY, copies_in
 from .cross_validation import CrossValidation
 from .familiarity import Familiarity
 from .memory import check_job
+from .near_copies import with_units
 from .next_rows import next_rows
-from .training import Training
+from .replicates import by_specimen, dissent, pooled_with_labels
+from .review import Review
+from .training import Origin, Training
+from .unseen import OFFER_FROM, UnseenClasses
+
+# Rows are ranked this many times over, as some will be replicates of each other.
+SPARE_SUGGESTIONS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
     """Per row: its class, calibrated probabilities (rows × classes) that are largest there, and its unfamiliarity.
 
-    An unfamiliarity above 1 is unlike anything labeled.
+    An unfamiliarity above 1 is unlike anything labeled. `dissent` is the class that a replicate would get alone, where
+    that is clearly not its specimen's, and otherwise UNLABELED.
     """
 
     labels: Ints
     proba: Floats
     unfamiliarity: Floats
+    dissent: Ints
 
 
 class Fitting:
-    """A fit under way. Its task numbers only the classes with a label; `codes` has the caller's code for each."""
+    """A fit under way. It numbers only the classes with a label; `codes` has the caller's code for each.
+
+    `given` are the caller's labels. `known` has them on their replicates too. `task` leaves out those that were
+    accepted, so that nothing measured on it rests on a prediction.
+    """
 
     def __init__(
         self, prepared: Prepared, training: Training, settings: Settings, cancel: Cancel | None = None
@@ -52,11 +67,14 @@ class Fitting:
                 f"Only one class, “{training.classes[present[0]]}”, has labels. "
                 "Label at least one row of a second class, then run again."
             )
-        n_rows, n_columns = prepared.geometry.points.shape
-        check_job(n_rows, n_columns, len(present), settings, int(counts.sum()))
         self.prepared, self.codes = prepared, np.concatenate([present, np.flatnonzero(counts == 0)])
-        given = self.task_codes(training.given)
-        self.task = Task(prepared.geometry, given, len(present), settings, cancel or Cancel(), training.grouping)
+        self.given, specimens = self.task_codes(training.given), training.grouping.specimens
+        self.known, own = spread(self.given, specimens), spread(self.task_codes(training.own), specimens)
+        n_rows, n_columns = prepared.geometry.points.shape
+        check_job(n_rows, n_columns, len(present), settings, int((self.known != UNLABELED).sum()))
+        self.asked = np.flatnonzero(training.of_origin(Origin.ASKED))
+        task = Task(prepared.geometry, own, len(present), settings, cancel or Cancel(), training.grouping)
+        self.task, self.unit = with_units(task, prepared.measurements)
         self.cross_validation = CrossValidation(self.task)
         self._steps = start(self.task)
         self._fit: Fit | None = None
@@ -77,80 +95,158 @@ class Fitting:
         for _ in self.steps():
             pass
         assert self._fit is not None
-        return FittedModel(self.prepared, self.task, self._fit, self.codes, self.cross_validation)
+        return FittedModel(self, self._fit)
 
 
 class FittedModel:
-    """A preparation, a fit and its review together, in the caller's class codes. Each part is computed on first use."""
+    """A preparation, a fit and its review together, in the caller's class codes. Each part is computed on first use.
 
-    def __init__(self, prepared: Prepared, task: Task, fit: Fit, codes: Ints, folds: CrossValidation) -> None:
-        self.prepared, self.task, self.fit, self.codes, self._folds = prepared, task, fit, codes, folds
+    Where predictions were accepted there are two fits. `fit` learned from them, and gives the labels. The other did
+    not, and gives every confidence and figure.
+    """
+
+    def __init__(self, fitting: Fitting, own_fit: Fit) -> None:
+        self.prepared, self.task, self.codes = fitting.prepared, fitting.task, fitting.codes
+        self._fitting, self._own_fit, self._specimens = fitting, own_fit, fitting.task.grouping.specimens
+        self._whole_task, self.fit = self.task, own_fit
+        if not np.array_equal(fitting.known, self.task.given):
+            self._whole_task = replace(self.task, given=fitting.known)
+            self.fit = finish(start(self._whole_task))
 
     @cached_property
     def labels(self) -> Ints:
-        return recoded(self.fit.labels, self.codes)
+        return recoded(self._labels, self.codes)
 
     @cached_property
     def answers(self) -> Answers:
-        """For the rows that were fitted. A given row is certain of its label."""
-        unfamiliarity = self._familiarity.strangeness(self.task.geometry.points)
-        proba = self._calibration.apply(self.fit.proba, unfamiliarity)
-        proba[self.task.labeled] = self.fit.proba[self.task.labeled]
-        return Answers(self.labels, self._by_code(proba), unfamiliarity)
+        """For the rows that were fitted. A row is certain of a label that the user gave it or its specimen."""
+        own, specimens = self._own_fit.proba, self._specimens
+        proba, unfamiliarity = self._calibrated(self.task.geometry.points, own, self._labels, specimens, self._clusters)
+        settled = with_replicates(self.task.labeled, specimens)
+        shares = pooled_with_labels(own, self.task.given, specimens)[settled]
+        proba[settled] = with_confidence(shares, shares.max(axis=1), self._labels[settled])
+        return Answers(self.labels, self._by_code(proba), unfamiliarity, recoded(self._dissent(), self.codes))
 
     def predict(self, batch: Measurements, specimens: Ints | None = None) -> Answers:
         """For any rows. A fitted row gets the answer that it got then, which drew on its place among the rest."""
         rows = self.prepared.apply(batch)
-        raw, unfamiliarity = self.fit.predict_proba(rows), self._familiarity.strangeness(rows.points)
-        labels = recoded(raw.argmax(axis=1), self.codes)
-        proba = self._by_code(self._calibration.apply(raw, unfamiliarity))
-        copies = copies_in(self.prepared.measurements, self.task.given != UNLABELED, batch)
+        raw = self.fit.predict_proba(rows)
+        own = raw if self.fit is self._own_fit else self._own_fit.predict_proba(rows)
+        labels = pooled(raw, specimens).argmax(axis=1)
+        clusters = self._unseen.cluster_of(rows.points)
+        proba, unfamiliarity = self._calibrated(rows.points, own, labels, specimens, clusters)
+        disagreeing = recoded(dissent(raw, labels), self.codes)
+        answers = Answers(recoded(labels, self.codes), self._by_code(proba), unfamiliarity, disagreeing)
+        copies = copies_in(self.prepared.measurements, self._fitting.known != UNLABELED, batch, specimens, self._labels)
         if (seen := copies != NO_COPY).any():
-            own, places = self.answers, copies[seen]
-            labels[seen], proba[seen] = own.labels[places], own.proba[places]
-            unfamiliarity[seen] = own.unfamiliarity[places]
-        return Answers(labels, proba, unfamiliarity)
+            for name, values in vars(answers).items():
+                values[seen] = getattr(self.answers, name)[copies[seen]]
+        return answers
 
     @cached_property
     def estimate(self) -> Estimate | None:
-        """None if the labels are too few."""
-        found = estimate_accuracy(
-            self.task, self.fit, self.held_out, self._calibration, self._suspects, self._familiarity
-        )
-        return found and replace(found, actual=self.codes[found.actual], predicted=self.codes[found.predicted])
+        """For the rows with no label or, if all were accepted, for those. None if the labels cannot support one."""
+        if not self._review.enough:
+            return None
+        rows = self._whole_task.unlabeled if len(self._whole_task.unlabeled) else self.task.unlabeled
+        rows, unlabeled = once_each(rows, self._specimens), None
+        if len(rows):
+            proba = self.answers.proba[np.ix_(rows, self.codes[: self.task.n_classes])]
+            unseen = pooled(self._unseen.chances(self._clusters), self._specimens)[rows]
+            units = None if self.task.units is None else self.task.units[rows]
+            unlabeled = Unlabeled(proba, unseen, units, self._familiarity.uncovered)
+        found = estimate_accuracy(self._review, unlabeled, self._suspects, self._fitting.asked)
+        return replace(found, actual=self.codes[found.actual], predicted=self.codes[found.predicted])
 
     @cached_property
     def suspects(self) -> Suspects:
-        return replace(self._suspects, suggestion=recoded(self._suspects.suggestion, self.codes))
-
-    def suggest(self, count: int) -> Ints:
-        """The unlabeled rows most worth labeling next, best first."""
-        return next_rows(self.task, self.fit.proba, count)
-
-    @cached_property
-    def held_out(self) -> HeldOut | None:
-        """Out-of-fold predictions for the given rows, in the task's codes: the method's own, or by cross-validation."""
-        return self.fit.held_out if METHODS[self.task.settings.method].self_assessing else self._folds.held_out()
+        """Only a label that the user put on the row itself can be suspect."""
+        found, given = self._suspects, self._fitting.given != UNLABELED
+        suggestion = recoded(np.where(given, found.suggestion, UNLABELED), self.codes)
+        return Suspects(np.where(given, found.score, np.nan), suggestion, found.flagged & given)
 
     @cached_property
     def out_of_fold(self) -> OutOfFold | None:
-        if (found := self.held_out) is None:
+        review = self._review
+        if not len(review.actual):
             return None
-        proba, units = self._by_code(self._calibration.apply(found.proba)), self.task.units
-        actual = self.codes[self.task.given[found.rows]]
-        return OutOfFold(found.rows, actual, proba, None if units is None else units[found.rows])
+        proba = with_confidence(review.held_out.proba, review.calibration.confidence(review.held_out.proba))
+        return OutOfFold(review.held_out.rows, self.codes[review.actual], self._by_code(proba), review.units)
+
+    @cached_property
+    def unseen(self) -> Ints:
+        """The rows that look like a class of their own, the most typical first."""
+        examples = [self._unseen.clusters[place].examples for place in self._offered]
+        rows = np.concatenate([no_rows(), *examples, np.flatnonzero(np.isin(self._clusters, self._offered))])
+        return pd.unique(rows[self._fitting.known[rows] == UNLABELED])
+
+    def suggest(self, count: int) -> Ints:
+        """The unlabeled rows most worth labeling next, best first, and one of each specimen."""
+        spare = 1 if self._specimens is None else SPARE_SUGGESTIONS
+        ranked = next_rows(self._whole_task, self.fit.proba, spare * count)
+        examples = [self._unseen.clusters[place].examples[:1] for place in self._offered]
+        rows = pd.unique(np.concatenate([*examples, ranked, self._whole_task.unlabeled]))
+        return once_each(rows, self._specimens)[:count]
+
+    @cached_property
+    def _labels(self) -> Ints:
+        known = self._fitting.known
+        if self._specimens is None:
+            return self.fit.labels
+        likeliest = pooled_with_labels(self.fit.proba, known, self._specimens).argmax(axis=1)
+        return np.where(known == UNLABELED, likeliest, known)
+
+    def _calibrated(
+        self, points: Floats, proba: Floats, labels: Ints, specimens: Ints | None, clusters: Ints
+    ) -> tuple[Floats, Floats]:
+        """From `proba` of the fit without accepted labels: probabilities that favor `labels`, and unfamiliarity."""
+        unfamiliarity = typical = self._familiarity.unfamiliarity(points)
+        if specimens is not None:
+            typical = pd.Series(unfamiliarity).groupby(specimens).transform("median").to_numpy()
+        proba, unseen = pooled(proba, specimens), pooled(self._unseen.chances(clusters), specimens)
+        proba = with_confidence(proba, self._review.calibration.confidence(proba, typical, unseen))
+        other = np.flatnonzero(proba.argmax(axis=1) != labels)
+        proba[other] = with_confidence(proba[other], proba[other, labels[other]], labels[other])
+        return proba, unfamiliarity
+
+    def _dissent(self) -> Ints:
+        """A labeled replicate disagrees if it is suspect while its specimen is not."""
+        if self._specimens is None:
+            return np.full(len(self._labels), UNLABELED)
+        alone = self._row_suspects.flagged & ~self._suspects.flagged
+        return np.where(alone, self._row_suspects.suggestion, dissent(self.fit.proba, self._labels))
+
+    @cached_property
+    def _offered(self) -> list[int]:
+        """A cluster is no longer in question once the user has accepted a label in it."""
+        answered = set(self._clusters[self._whole_task.labeled].tolist())
+        return [at for at, one in enumerate(self._unseen.clusters) if one.chance >= OFFER_FROM and at not in answered]
+
+    @cached_property
+    def _review(self) -> Review:
+        if METHODS[self.task.settings.method].self_assessing:
+            return Review(self.task, self._own_fit.held_out)
+        return Review(self.task, self._fitting.cross_validation.held_out())
+
+    @cached_property
+    def _row_suspects(self) -> Suspects:
+        return find_suspects(self.task, self._own_fit)
 
     @cached_property
     def _suspects(self) -> Suspects:
-        return find_suspects(self.task, self.fit)
-
-    @cached_property
-    def _calibration(self) -> Calibration:
-        return Calibration.fit(self.held_out, self.task.given)
+        return by_specimen(self._row_suspects, self.task.given, self._specimens)
 
     @cached_property
     def _familiarity(self) -> Familiarity:
         return Familiarity(self.task)
+
+    @cached_property
+    def _unseen(self) -> UnseenClasses:
+        return UnseenClasses(self.task, self._own_fit.labels)
+
+    @cached_property
+    def _clusters(self) -> Ints:
+        return self._unseen.cluster_of(self.task.geometry.points)
 
     def _by_code(self, proba: Floats) -> Floats:
         if self.task.n_classes == len(self.codes):

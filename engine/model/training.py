@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from ..base.arrays import Ints
+import numpy as np
+
+from ..base.arrays import UNLABELED, Ints, Mask
 from ..dataset import Grouping
 
 
@@ -25,3 +27,15 @@ class Training:
     given: Ints
     grouping: Grouping = field(default_factory=Grouping)
     origins: Ints | None = None
+
+    def of_origin(self, origin: Origin) -> Mask:
+        origins = Origin.CHOSEN if self.origins is None else self.origins
+        return (self.given != UNLABELED) & (origins == origin)
+
+    @property
+    def own(self) -> Ints:
+        """`given` without the accepted predictions. A class that has no other label keeps one, which no fold hides."""
+        own = np.where(self.of_origin(Origin.ACCEPTED), UNLABELED, self.given)
+        for code in np.setdiff1d(self.given, [*np.unique(own), UNLABELED]):
+            own[np.argmax(self.given == code)] = code
+        return own

@@ -3,6 +3,17 @@
 from ..base.problems import counted
 from ..methods.contract import StopReason
 from ..runs.result import Basis, RunResult
+from ..validation.assessment import Unit
+
+UNIT_NAMES = {
+    Unit.ROW: ("row", "rows"),
+    Unit.SPECIMEN: ("specimen", "specimens"),
+    Unit.GROUP: ("group", "groups"),
+    Unit.NEAR_COPIES: ("set of near-copies", "sets of near-copies"),
+    Unit.STROKE: ("stroke", "strokes"),
+}
+# From this difference on, the end of the curve and the verdict's figure need explaining.
+VISIBLE_GAP = 0.025
 
 _STOP_REASONS = {
     StopReason.ALL_LABELED: "Every row has a label.",
@@ -29,9 +40,20 @@ def why_it_stopped(result: RunResult) -> str:
 
 
 def measured_on(result: RunResult) -> str:
-    rows = result.measured_on.rows
+    """What the curves and the class matrix count, and why the verdict's figure may differ from theirs."""
+    if result.applied:
+        return "A batch has no accuracy of its own until it is spot-checked"
+    found = result.measured_on
+    units = "" if found.unit is Unit.ROW else f" in {counted(found.units, *UNIT_NAMES[found.unit])}"
     return {
         Basis.TOO_FEW: "Too few labels to measure accuracy",
-        Basis.TRUE_CLASSES: f"Measured on {counted(rows, 'row')} with a hidden true class",
-        Basis.HIDDEN_LABELS: f"Cross-validated on {counted(rows, 'given label')}",
-    }[result.measured_on.basis]
+        Basis.ONE_GROUP: "Labels from one group cannot measure accuracy in others",
+        Basis.TRUE_CLASSES: f"Measured on {counted(found.rows, 'row')}{units} with a hidden true class",
+        Basis.HIDDEN_LABELS: f"Cross-validated on {counted(found.rows, 'given label')}{units}{_unlike(result)}",
+    }[found.basis]
+
+
+def _unlike(result: RunResult) -> str:
+    estimate = result.predictions.estimate if result.predictions else None
+    gap = estimate.accuracy.value - (estimate.actual == estimate.predicted).mean() if estimate else 0
+    return f", which look {'harder' if gap > 0 else 'easier'} than the rest" if abs(gap) >= VISIBLE_GAP else ""

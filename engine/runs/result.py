@@ -11,7 +11,7 @@ from ..methods.contract import StopReason
 from ..model.training import Training
 from ..prepare.recipe import Recipe
 from ..settings import Settings
-from ..validation.assessment import Estimate, Interval, OutOfFold, Suspects
+from ..validation.assessment import Estimate, Interval, OutOfFold, Suspects, Unit
 from ..validation.budget import Budget
 
 
@@ -37,14 +37,19 @@ class Basis(StrEnum):
     """What a run's accuracy was measured against."""
 
     TOO_FEW = "too-few"
+    ONE_GROUP = "one-group"
     TRUE_CLASSES = "true-classes"
     HIDDEN_LABELS = "hidden-labels"
 
 
 @dataclass(frozen=True)
 class MeasuredOn:
+    """The `rows` came in so many `units`, each hidden whole."""
+
     basis: Basis = Basis.TOO_FEW
     rows: int = 0
+    unit: Unit = Unit.ROW
+    units: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +71,7 @@ class Predictions:
 
     `probabilities` is rows × the request's classes, calibrated; `out_of_fold` has the same for the given rows, each
     predicted without its label. Runs from format 1 have neither. `unseen` are the rows that look like a class
-    that nobody labeled.
+    that nobody labeled. `dissent` is, per row, the class that a replicate would get alone, if not its specimen's.
     """
 
     labels: Ints
@@ -81,6 +86,7 @@ class Predictions:
     probabilities: Floats | None = None
     out_of_fold: OutOfFold | None = None
     unseen: Ints = field(default_factory=no_rows)
+    dissent: Ints | None = None
 
 
 @dataclass(frozen=True)

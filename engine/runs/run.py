@@ -6,13 +6,14 @@ from datetime import datetime
 
 import numpy as np
 
-from ..base.arrays import Ints, no_rows, recoded
-from ..base.problems import Cancel
+from ..base.arrays import UNLABELED, Ints, no_rows, recoded
+from ..base.problems import Cancel, Refusal
 from ..base.progress import Progress
-from ..dataset import Grouping
 from ..methods.contract import Step
 from ..model.fitted import FittedModel, Fitting
 from ..prepare.prepared import Prepared
+from ..validation.budget import Budget
+from ..validation.folds import held_out_units
 from .result import Predictions, Round, RunRequest, RunResult
 from .scorers import Accuracies, Scorer, choose_scorer
 
@@ -32,36 +33,49 @@ def run(
     truth: Ints | None = None,
     cancel: Cancel | None = None,
     report: Report = lambda event: None,
-    grouping: Grouping | None = None,
 ) -> RunResult:
     """Label every row. After each round, `report` gets the partial result that a stop would keep."""
     given = request.known
     if request.trial:
-        given = request.trial.hide(request.known, np.random.default_rng(request.settings.seed))
-        truth = request.known
-    request = replace(request, grouping=grouping or request.grouping)
+        truth = request.training.own
+        given = _trial_labels(request, request.trial, truth)
     fitting = Fitting(prepared, replace(request.training, given=given), request.settings, cancel)
-    scorer, codes = choose_scorer(fitting, truth), fitting.codes
+    scorer = choose_scorer(fitting, truth)
     began = datetime.now().isoformat(timespec="seconds")
     result = RunResult(request, given, prepared.recipe, scorer.measured_on, time=began)
     report(Progress(0, "Learning from your labels"))
     report(result)
 
     for number, step in enumerate(fitting.steps()):
-        wanted = number == 0 or (request.curves and (len(given) <= SMALL_TABLE or number in LARGE_TABLE_CHECKPOINTS))
-        result = replace(result, rounds=(*result.rounds, _round(number, step, scorer.score(step, wanted), codes)))
+        wanted = request.curves and (len(given) <= SMALL_TABLE or number in LARGE_TABLE_CHECKPOINTS)
+        unmeasured = step if request.curves and not wanted else None
+        result = replace(result, rounds=(*result.rounds, _round(number, step, scorer.score(step, wanted), fitting)))
         report(Progress(ROUNDS_SHARE * step.progress, f"Round {number + 1}"))
         report(result)
 
     report(Progress(ROUNDS_SHARE, "Checking your labels and the result"))
     model = fitting.finish()
-    result = _with_final_accuracy(result, scorer.score_final(model.fit))
+    result = _with_final_accuracy(result, scorer.score_final(model, unmeasured))
     return replace(result, predictions=_predictions(model, scorer))
 
 
-def _round(number: int, step: Step, accuracy: Accuracies, codes: Ints) -> Round:
-    labels = recoded(step.labels, codes)
-    return Round(number, step.rows, labels, step.relabeled, step.rejected, accuracy, dict(step.weights))
+def _trial_labels(request: RunRequest, budget: Budget, known: Ints) -> Ints:
+    """Whole groups are kept if that leaves some to score; otherwise whole specimens."""
+    specimens = request.grouping.specimens
+    for units in (held_out_units(known, request.grouping), specimens):
+        given = budget.hide(known, np.random.default_rng(request.settings.seed), units)
+        if units is None or (given != known).any():
+            return given
+    raise Refusal("A trial hides whole specimens, and no class has labels on two. Label more, or run without a trial.")
+
+
+def _round(number: int, step: Step, accuracy: Accuracies, fitting: Fitting) -> Round:
+    """The rounds treat accepted rows as unlabeled, but cannot add them."""
+    rows, relabeled, rejected = (
+        some[fitting.known[some] == UNLABELED] for some in (step.rows, step.relabeled, step.rejected)
+    )
+    labels = recoded(step.labels[fitting.known[step.rows] == UNLABELED], fitting.codes)
+    return Round(number, rows, labels, relabeled, rejected, accuracy, dict(step.weights))
 
 
 def _with_final_accuracy(result: RunResult, accuracy: Accuracies) -> RunResult:
@@ -88,4 +102,6 @@ def _predictions(model: FittedModel, scorer: Scorer) -> Predictions:
         stop_reason=fit.stop_reason,
         probabilities=answers.proba,
         out_of_fold=model.out_of_fold,
+        unseen=model.unseen,
+        dissent=answers.dissent,
     )

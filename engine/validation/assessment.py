@@ -38,6 +38,16 @@ class OutOfFold:
     units: Ints | None = None
 
 
+class Unit(StrEnum):
+    """What is hidden whole when accuracy is measured. Projects store these codes."""
+
+    ROW = "row"
+    SPECIMEN = "specimen"
+    GROUP = "group"
+    NEAR_COPIES = "near-copies"
+    STROKE = "stroke"
+
+
 class Helped(StrEnum):
     """Whether the unlabeled rows beat the supervised baseline, by a paired comparison on the same rows."""
 

@@ -6,75 +6,86 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ..base.arrays import UNLABELED, Floats, Ints, Mask
+from ..base.arrays import Floats, Ints, Mask
 from ..geometry.distances import blocks
-from .assessment import HeldOut
 
 # What is presumed before any label is checked: (slope, offset) of the true log-odds against the stated ones.
 PRIOR = np.array([0.5, 0.0])
 PRIOR_PRECISION = np.diag(1 / np.array([0.25, 0.7]) ** 2)
 # The offset falls by this much when every class has but one label, which nothing can check.
-LONE_LABELS = 1.0
+UNCHECKED_OFFSET = 1.0
 # A stated probability says no more than this, however near 1 it is.
 SUREST = 1e-5
+# So that a surer row never gets less confidence, and a row's label stays its likeliest class.
 LEAST_SLOPE = 0.02
-# From this strangeness on, a row's lead over a guess fades with its square: no unfamiliar row reaches 0.9.
+LEAST_LEAD = 1e-4
+# From this unfamiliarity on, a row's lead over a guess fades with its square: no unfamiliar row reaches 0.9.
 FADE_FROM = 0.85
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """A Bayesian logistic regression of being right on the stated log-odds. Its doubt lowers high confidences."""
+    """Platt scaling (Platt 1999) of the likeliest class: a Bayesian logistic regression of being right on the log-odds.
+
+    `line` is its slope and offset, and `covariance` theirs. Averaging over that uncertainty (MacKay 1992) lowers high
+    confidences where few labels were checked.
+    """
 
     line: Floats
-    doubt: Floats
+    covariance: Floats
 
     @classmethod
-    def fit(cls, held_out: HeldOut | None, given: Ints) -> "Calibration":
-        lone = np.mean(np.bincount(given[given != UNLABELED]) == 1)
-        line, precision = PRIOR - [0, LONE_LABELS * lone], PRIOR_PRECISION
-        if held_out is not None:
-            terms = _terms(held_out.proba.max(axis=1))
-            right = held_out.proba.argmax(axis=1) == given[held_out.rows]
-            line = _likeliest_line(terms, right, line)
-            chance = expit(terms @ line)
-            precision = PRIOR_PRECISION + (terms.T * chance * (1 - chance)) @ terms
-        return cls(line, np.linalg.inv(precision))
+    def fit(cls, proba: Floats, right: Mask, weight: float = 1, unchecked: float = 0) -> "Calibration":
+        """From out-of-fold `proba` (rows × classes), and whether each row's likeliest class was `right`.
 
-    def confidence(self, proba: Floats, strangeness: Floats | None = None) -> Floats:
-        """Each row's chance that its likeliest class is right. No label vouches for a row far from them all."""
+        Each row counts as `weight` rows. `unchecked` is the share of the classes whose labels could not be hidden.
+        """
         terms = _terms(proba.max(axis=1))
-        variance = ((terms @ self.doubt) * terms).sum(axis=1)
-        guess = 1 / proba.shape[1]
-        lead = expit(terms @ self.line / np.sqrt(1 + np.pi * variance / 8)) - guess
-        if strangeness is not None:
-            lead *= (FADE_FROM / np.maximum(strangeness, FADE_FROM)) ** 2
-        return guess + np.maximum(lead, 1e-4)
+        line = _likeliest_line(terms, right, weight, PRIOR - [0, UNCHECKED_OFFSET * unchecked])
+        chance = expit(terms @ line)
+        return cls(line, np.linalg.inv(PRIOR_PRECISION + weight * (terms.T * chance * (1 - chance)) @ terms))
 
-    def apply(self, proba: Floats, strangeness: Floats | None = None) -> Floats:
-        calibrated = np.empty(proba.shape, dtype=np.float32)
-        for block in blocks(*proba.shape):
-            confidence = self.confidence(proba[block], None if strangeness is None else strangeness[block])
-            calibrated[block] = _with_top(proba[block].astype(np.float64), confidence)
-        return calibrated
+    def confidence(self, proba: Floats, unfamiliarity: Floats | None = None, unseen: Floats | None = None) -> Floats:
+        """Each row's chance that its likeliest class is right.
+
+        No label vouches for a row far from them all, nor for one that is of an `unseen` class with some chance.
+        """
+        terms = _terms(proba.max(axis=1))
+        variance = ((terms @ self.covariance) * terms).sum(axis=1)
+        guess = 1 / proba.shape[1]
+        confidence = expit(terms @ self.line / np.sqrt(1 + np.pi * variance / 8))
+        lead = (confidence if unseen is None else confidence * (1 - unseen)) - guess
+        if unfamiliarity is not None:
+            lead *= (FADE_FROM / np.maximum(unfamiliarity, FADE_FROM)) ** 2
+        return guess + np.maximum(lead, LEAST_LEAD)
+
+
+def with_confidence(proba: Floats, confidence: Floats, labels: Ints | None = None) -> Floats:
+    """`proba` (rows × classes) with `confidence` at each row's likeliest class, or at `labels`, and less elsewhere."""
+    labels = proba.argmax(axis=1) if labels is None else labels
+    confidence = np.maximum(confidence, 1 / proba.shape[1] + LEAST_LEAD)
+    changed = np.empty(proba.shape, dtype=np.float32)
+    for block in blocks(*proba.shape):
+        changed[block] = _with_top(proba[block].astype(np.float64), confidence[block], labels[block])
+    return changed
 
 
 def _terms(top: Floats) -> Floats:
     return np.column_stack([logit(np.clip(top.astype(np.float64), SUREST, 1 - SUREST)), np.ones(len(top))])
 
 
-def _likeliest_line(terms: Floats, right: Mask, prior: Floats) -> Floats:
+def _likeliest_line(terms: Floats, right: Mask, weight: float, prior: Floats) -> Floats:
     def loss(line: Floats) -> tuple[float, Floats]:
         odds, pull = terms @ line, PRIOR_PRECISION @ (line - prior)
-        value = (np.logaddexp(0, odds) - right * odds).sum() + pull @ (line - prior) / 2
-        return value, terms.T @ (expit(odds) - right) + pull
+        value = weight * (np.logaddexp(0, odds) - right * odds).sum() + pull @ (line - prior) / 2
+        return value, weight * terms.T @ (expit(odds) - right) + pull
 
     return minimize(loss, prior, jac=True, bounds=[(LEAST_SLOPE, None), (None, None)]).x
 
 
-def _with_top(proba: Floats, confidence: Floats) -> Floats:
-    """Give each row's likeliest class its `confidence`, and share the rest so that no other class overtakes it."""
-    top = np.arange(len(proba)), proba.argmax(axis=1)
+def _with_top(proba: Floats, confidence: Floats, labels: Ints) -> Floats:
+    """The other classes share the rest in proportion, evened out as far as needed to keep each below the label."""
+    top = np.arange(len(proba)), labels
     rest = (1 - confidence)[:, None]
     others = proba + 1e-30
     others[top] = 0

@@ -5,22 +5,24 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
-    QGraphicsBlurEffect,
     QGridLayout,
+    QLabel,
     QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
 )
 
+from ...engine.base.arrays import Ints
 from ...engine.import_options import Role
 from ...engine.labeling.edits import EditKind
-from ...engine.labeling.status import EXPORT_COLUMNS
-from ..editing import class_keys, labeled_as
+from ...engine.labeling.status import RowStatus
+from ...engine.validation.specimens import once_each, with_replicates
+from ..editing import class_keys, labeled_as, on_whole_specimens
 from ..plots.portrait import PortraitPlot
 from ..session import Session
 from ..widgets.class_box import ClassBox
@@ -30,6 +32,38 @@ from ..widgets.theme import plain_label
 
 ROWS = 20
 MOST_CELLS = 300
+# An earlier export's columns begin so, and hold predictions.
+EXPORTED = "fewlabel_"
+# The veil keeps one pixel in this many, each way: too few to read.
+BLUR = 24
+
+
+def _drawn(status: RowStatus) -> Ints:
+    """Random inferred rows, each of another specimen. Those that only took a replicate's label are a last resort."""
+    rows = np.flatnonzero(status.inferred)
+    predicted = np.setdiff1d(rows, with_replicates(np.flatnonzero(status.own), status.specimens))
+    return np.random.default_rng().permutation(once_each(predicted if len(predicted) else rows, status.specimens))[
+        :ROWS
+    ]
+
+
+class _Veil(QLabel):
+    """A blurred picture of a widget, laid over it: the table and the lists would give the predictions away."""
+
+    def __init__(self, behind: QWidget) -> None:
+        picture = behind.grab()
+        super().__init__(behind, scaledContents=True)
+        self.setAutoFillBackground(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setPixmap(picture.scaledToWidth(picture.width() // BLUR, Qt.TransformationMode.SmoothTransformation))
+        self.setGeometry(behind.rect())
+        behind.installEventFilter(self)
+        self.show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
+            self.setGeometry(watched.rect())
+        return False
 
 
 class SpotCheck(QDialog):
@@ -38,7 +72,7 @@ class SpotCheck(QDialog):
         self.setWindowTitle("Spot check")
         assert session.result is not None
         self._session, self._run = session, session.result.number
-        self.rows = np.random.default_rng().permutation(np.flatnonzero(session.status.inferred))[:ROWS]
+        self.rows = _drawn(session.status)
         self._place = 0
         intro = plain_label(
             "These rows were drawn at random, and their predictions are hidden. Give each its true class. "
@@ -68,10 +102,8 @@ class SpotCheck(QDialog):
         last = row((self.box, 1), self.skip_button, self.done_button)
         self.setLayout(column(intro, self.heading, self._portrait, (self.cells, 1), grid, last, spacing=8, margin=12))
         self.resize(520, 580)
-        # The table and the queues behind the dialog would give the predictions away.
-        blur = make(QGraphicsBlurEffect, behind, blurRadius=14)
-        behind.setGraphicsEffect(blur)
-        self.finished.connect(blur.deleteLater)
+        self.veil = _Veil(behind)
+        self.finished.connect(self.veil.close)
         self._show()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -90,7 +122,7 @@ class SpotCheck(QDialog):
 
     def _answer(self, name: str) -> None:
         edit = labeled_as(self._session, self.rows[[self._place]], name)
-        self._session.edit([replace(edit, kind=EditKind.SPOT_CHECK, run=self._run)])
+        self._session.edit([on_whole_specimens(self._session, replace(edit, kind=EditKind.SPOT_CHECK, run=self._run))])
         self._move_on()
 
     def _move_on(self) -> None:
@@ -107,5 +139,5 @@ class SpotCheck(QDialog):
         self.setFocus()
         self.cells.clear()
         for index, one in enumerate(dataset.columns[:MOST_CELLS]):
-            if one.role not in (Role.LABEL, Role.TRUE_CLASS) and one.name not in EXPORT_COLUMNS:
+            if one.role not in (Role.LABEL, Role.TRUE_CLASS) and not one.name.startswith(EXPORTED):
                 QTreeWidgetItem(self.cells, [one.name, dataset.table.cell(row, index)])

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHeaderView, QPushButton, QStackedWidget, QWidget
 
 from ...engine.base.arrays import UNLABELED, no_rows
 from ...engine.labeling.queues import Queue
+from ...engine.validation.specimens import with_replicates
 from ..session import Session
 from ..table.row_view import RowView
 from ..widgets.describe import row_summary
@@ -21,8 +23,12 @@ WORDS = {
     Queue.SUSPECT: ("Suspect", "Your labels that look wrong.", "No label of yours is left that looks wrong."),
     Queue.UNSURE: ("Unsure", "Inferred labels under 90% confidence, lowest first.", "No row is under 90% confidence."),
     Queue.NEXT: ("Label next", "The rows whose labels would teach the most.", "Run again for more rows to label."),
-    Queue.UNFAMILIAR: ("Unfamiliar", "Rows unlike anything labeled.", "Every row resembles some labeled ones."),
-    Queue.TESTED: ("Disputed", "Relabeled or rejected by the neighbor test.", "The neighbor test disputed no row."),
+    Queue.UNFAMILIAR: (
+        "Unfamiliar",
+        "Unlike anything labeled: perhaps a new class.",
+        "Every row resembles some labeled ones.",
+    ),
+    Queue.TESTED: ("Disputed", "Their neighbors or replicates disagree.", "No row is disputed."),
     Queue.CHANGED: ("Changed", "Labeled differently than in the run before.", "Nothing differs from an earlier run."),
 }
 
@@ -53,10 +59,15 @@ class _QueueModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         row, status = int(self.rows[index.row()]), self._session.status
         if role == Qt.ItemDataRole.DisplayRole:
-            return row_summary(status, row) if index.column() else self._session.dataset.row_name(row)
+            return row_summary(status, row) if index.column() else self._name(row)
         if role == Qt.ItemDataRole.DecorationRole and index.column() and status.label[row] != UNLABELED:
             return class_icon(status.label[row])
         return None
+
+    def _name(self, row: int) -> str:
+        """A specimen stands for all its rows."""
+        count = len(with_replicates(np.array([row]), self._session.status.specimens))
+        return self._session.dataset.row_name(row) + (f" ×{count}" if count > 1 else "")
 
 
 class QueuePanel(QWidget):
@@ -80,7 +91,6 @@ class QueuePanel(QWidget):
         self.view.verticalHeader().hide()
         header = self.view.horizontalHeader()
         header.hide()
-        header.resizeSection(0, 78)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.empty = plain_label(muted=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -115,6 +125,7 @@ class QueuePanel(QWidget):
         _, explanation, when_empty = WORDS[session.queue]
         self.explanation.setText(explanation)
         self._model.reload()
+        self.view.horizontalHeader().resizeSection(0, 78 if session.status.specimens is None else 104)
         finished = session.result is not None and session.result.predictions is not None
         self.empty.setText(when_empty if finished else "Rows to review are listed here after a run.")
         self._pages.setCurrentWidget(self.view if len(self._model.rows) else self.empty)

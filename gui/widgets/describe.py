@@ -9,6 +9,7 @@ FLAG_MEANINGS = {
     Flag.RELABELED: "Its neighbors overruled the classifiers.",
     Flag.REJECTED: "Its neighbors disagree, so it was labeled but not learned from.",
     Flag.UNFAMILIAR: "It is unlike anything labeled: perhaps a new class, or a faulty measurement.",
+    Flag.DISAGREES: "Taken alone, this replicate would get another class than its specimen.",
 }
 
 
@@ -18,5 +19,7 @@ def row_summary(status: RowStatus, row: int) -> str:
     name, confidence = status.classes[status.label[row]], status.confidence[row]
     if status.flag[row] == Flag.SUSPECT:
         return f"{name}, but looks like {status.classes[status.suggestion[row]]}"
+    if status.flag[row] == Flag.DISAGREES:
+        return f"{name}, but this replicate looks like {status.classes[status.suggestion[row]]}"
     standing = f"{confidence_percent(confidence)} sure" if confidence >= 0 else LabelSource(status.source[row]).word
     return f"{name} ({standing})"

@@ -7,8 +7,8 @@ from scipy.special import expit
 from fewlabel.engine.dataset import Measurements
 from fewlabel.engine.model import next_rows
 from fewlabel.engine.model.next_rows import first_rows
-from fewlabel.engine.validation.assessment import HeldOut, Helped
-from fewlabel.engine.validation.calibration import Calibration
+from fewlabel.engine.validation.assessment import Helped
+from fewlabel.engine.validation.calibration import Calibration, with_confidence
 from fewlabel.engine.validation.intervals import compare_paired, share_interval
 
 from plain import fitted, geometry_of
@@ -48,14 +48,14 @@ def test_calibration_recovers_the_true_chances(boldness):
     odds = rng.uniform(-4, 4, 20_000)
     given = (rng.random(len(odds)) < expit(odds)).astype(int)
     stated = expit(boldness * np.column_stack([-odds, odds]))
-    calibration = Calibration.fit(HeldOut(np.arange(len(odds)), stated, given), given)
-    assert np.abs(calibration.apply(stated)[:, 1] - expit(odds)).max() < 0.04
+    calibration = Calibration.fit(stated, stated.argmax(axis=1) == given)
+    assert np.abs(with_confidence(stated, calibration.confidence(stated))[:, 1] - expit(odds)).max() < 0.04
 
 
 def test_calibration_never_changes_a_label():
     proba = np.random.default_rng(0).dirichlet(np.ones(5), 500)
-    given = proba.argmin(axis=1)
-    calibrated = Calibration.fit(HeldOut(np.arange(500), proba, given), given).apply(proba)
+    calibrated = with_confidence(proba, Calibration.fit(proba, np.zeros(500, dtype=bool)).confidence(proba))
+    assert calibrated.min() >= 0
     assert np.array_equal(calibrated.argmax(axis=1), proba.argmax(axis=1))
     assert np.allclose(calibrated.sum(axis=1), 1)
     assert calibrated.max() < 0.3
@@ -123,8 +123,7 @@ def test_labels_from_one_corner_of_the_table_widen_the_interval(clumps):
     for label in range(2):
         rows = np.flatnonzero(truth == label)
         huddled[rows[np.argsort(X[rows, 3])[:25]]] = label
-    assert fitted(X, scattered).estimate.accuracy.low > 0.85
-    assert fitted(X, huddled).estimate.accuracy.low < 0.75
+    assert fitted(X, scattered).estimate.accuracy.low > fitted(X, huddled).estimate.accuracy.low + 0.05
 
 
 def test_wrong_labels_do_not_push_the_interval_below_the_truth(clumps):

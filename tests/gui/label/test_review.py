@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from fewlabel.engine.labeling.queues import Queue
 from fewlabel.engine.labeling.status import Flag, LabelSource
 from fewlabel.gui.dialogs.spot_check import SpotCheck
-from fewlabel.gui.label.batch import BatchDialog
 from fewlabel.gui.plots.lasso import rows_inside
 from fewlabel.gui.table.model import CONFIDENCE, OWN_COLUMNS
 
@@ -73,11 +72,9 @@ def test_the_whole_job_takes_at_most_twelve_clicks_or_keys(user, clumps, tmp_pat
     user.will_pick_file(write_workbook(tmp_path / "july.xlsx", X[:, ::-1], np.full(200, -1), july))
     user.control("b")
     user.wait()
-    dialog = user.window.findChild(BatchDialog)
-    assert dialog.verdict.text().startswith("Labeled 200 rows")
-    user.will_pick_file(tmp_path / "july-done.xlsx")
-    user.click(dialog.export_button)
-    user.wait()
+    user.turn_to(user.window.batch_windows[0])
+    assert user.workspace.verdict.detail.text().startswith("Labeled 200 rows by run 2")
+    user.export(tmp_path / "july-done.xlsx")
     rows = list(openpyxl.load_workbook(tmp_path / "july-done.xlsx").active.values)[1:]
     assert np.mean([row[9] for row in rows] == NAMES[truth]) > 0.97
 
@@ -273,9 +270,7 @@ def test_a_spot_check_scores_its_own_run_alone(opened):
     assert not set(shown) & set(NAMES)
     for place, row in enumerate(dialog.rows[:10]):
         user.qtbot.keyClick(dialog, str((user.truth[row] + (place == 0)) % 3 + 1))
-    assert user.workspace.graphicsEffect() is not None
     user.click(dialog.done_button)
-    user.qtbot.waitUntil(lambda: user.workspace.graphicsEffect() is None)
-    assert "Spot check: 9 of 10 random rows right (62–99%)" in user.workspace.verdict.sentence.text()
+    assert "Spot check: 9 of 10 random rows right" in user.workspace.verdict.lines.text()
     user.run()
-    assert "Spot check" not in user.workspace.verdict.sentence.text()
+    assert "Spot check" not in user.workspace.verdict.lines.text()

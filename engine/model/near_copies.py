@@ -1,0 +1,88 @@
+"""Labels that are replicates of each other although no column says so. Hidden one by one, they would flatter a fit."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+from scipy.stats import wasserstein_distance
+
+from ..base.arrays import Floats, Ints
+from ..dataset import Measurements
+from ..geometry.distances import squared_matrix
+from ..geometry.neighbors import nearest
+from ..methods.contract import Task
+from ..validation.assessment import Unit
+from .familiarity import excess, tie
+from .review import from_one_group
+
+SCENE = "scene"
+# Pixels that share an edge or a corner.
+TOUCHING = 1.5
+# Labels that are clustered, and unlabeled rows that are measured, at most.
+SAMPLE_ROWS = 1_000
+# Labels drawn at random pass this multiple of the Kolmogorov-Smirnov scale once in 200 draws.
+CLEAR_GAP = 1.63
+# The cuts tried, as quantiles of the heights at which clusters merge.
+CUTS = np.linspace(0.3, 0.99, 24)
+# A class is left with this many clusters, so that two can teach while one is hidden.
+FEWEST_CLUSTERS = 3
+
+
+def with_units(task: Task, measurements: Measurements) -> tuple[Task, Unit]:
+    """`task`, with any replicates found among its labels as its groups, and what its leave-outs hide whole."""
+    if task.units is not None:
+        return task, Unit.SPECIMEN if task.units is task.grouping.specimens else Unit.GROUP
+    if from_one_group(task):
+        return task, Unit.GROUP
+    if measurements.kind == SCENE and measurements.positions is not None:
+        unit, clusters = Unit.STROKE, _strokes(measurements.positions[task.labeled], task.given[task.labeled])
+    else:
+        unit, clusters = Unit.NEAR_COPIES, _near_copies(task)
+    if len(np.unique(clusters)) == len(clusters):
+        return task, Unit.ROW
+    groups = np.arange(len(task.given)) + clusters.max() + 1
+    groups[task.labeled] = clusters
+    return replace(task, grouping=replace(task.grouping, groups=groups)), unit
+
+
+def _strokes(places: Floats, labels: Ints) -> Ints:
+    """A code per labeled pixel, shared by those of one class that touch."""
+    pairs = KDTree(np.column_stack([places, 2 * TOUCHING * labels])).query_pairs(TOUCHING, output_type="ndarray")
+    links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(labels),) * 2)
+    return connected_components(links, directed=False)[1]
+
+
+def _near_copies(task: Task) -> Ints:
+    """A code per label. They are all distinct, unless labels lie clearly nearer each other than other rows do to them.
+
+    Each class is then clustered by Ward's method, and cut where a hidden cluster is as far from the remaining labels
+    as the unlabeled rows are: nearest neighbor distance matching (Milà et al. 2022; Linnenbrink et al. 2024).
+    """
+    points, rng = task.geometry.points, np.random.default_rng(0)
+    known = points[task.labeled]
+    places = np.sort(rng.permutation(len(known))[:SAMPLE_ROWS])
+    sample, labels = known[places], task.given[task.labeled[places]]
+    away = nearest(points[rng.permutation(task.unlabeled)[:SAMPLE_ROWS]], known, 1, task.cancel)[0][:, 0]
+    among = nearest(sample, known, 2, task.cancel)[0][:, -1]
+    members = [rows for code in np.unique(labels) if len(rows := np.flatnonzero(labels == code)) > FEWEST_CLUSTERS]
+    if not members or not excess(among + tie(points), away, CLEAR_GAP):
+        return np.arange(len(known))
+
+    trees = [linkage(sample[rows], "ward") for rows in members]
+    distances = np.sqrt(np.maximum(squared_matrix(sample, sample), 0))
+
+    def cut(height: float) -> Ints:
+        clusters = np.arange(len(sample))
+        for rows, tree in zip(members, trees, strict=True):
+            numbers = fcluster(tree, min(height, tree[-FEWEST_CLUSTERS, 2]), "distance")
+            clusters[rows] = rows[numbers - 1]
+        return clusters
+
+    def mismatch(clusters: Ints) -> float:
+        return wasserstein_distance(np.where(clusters[:, None] == clusters, np.inf, distances).min(axis=1), away)
+
+    best = min(map(cut, np.quantile(np.concatenate([tree[:, 2] for tree in trees]), CUTS)), key=mismatch)
+    return best if len(sample) == len(known) else best[nearest(known, sample, 1, task.cancel)[1][:, 0]]

@@ -1,0 +1,98 @@
+"""The verdict's advice, followed by clicks, and what the labeling keys do to specimens and predictions."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from fewlabel.engine.dataset import Grouping
+from fewlabel.engine.labeling.queues import Queue
+from fewlabel.engine.labeling.status import LabelSource
+from fewlabel.engine.model.training import Origin
+from fewlabel.gui.dialogs.spot_check import SpotCheck
+
+
+def follow(user, advice):
+    """Tab to a link of the verdict, and press Enter."""
+    lines = user.workspace.verdict.lines
+    lines.setFocus()
+    for _ in range(lines.text().count("<a ")):
+        user.qtbot.keyClick(lines, Qt.Key.Key_Tab)
+        if lines.selectedText().replace("\xa0", " ") == advice:
+            user.qtbot.keyClick(lines, Qt.Key.Key_Return)
+            return
+    raise AssertionError(lines.text())
+
+
+def sharpness(widget):
+    """The largest step in brightness between neighboring pixels."""
+    image = widget.grab().toImage()
+    pixels = np.array(image.constBits()).reshape(image.height(), -1)[:, 1 : 4 * image.width() : 4]
+    return np.abs(np.diff(pixels.astype(int), axis=1)).max()
+
+
+def test_a_class_that_nobody_labeled_is_offered_and_labeled(user, clumps, write_table):
+    X, truth, given = clumps(labels=8)
+    user.open(write_table(X, np.where(given == 2, -1, given)))
+    user.run()
+    assert "About 50 rows look like a class of their own" in user.workspace.verdict.lines.text()
+    follow(user, "Label examples")
+    assert truth[user.session.selection].tolist() == [2]
+    user.workspace.queues.view.setFocus()
+    user.type("cedar")
+    user.press(Qt.Key.Key_Return)
+    assert (user.session.labeling.origins == Origin.ASKED).sum() == 1
+    user.run()
+    assert "class of their own" not in user.workspace.verdict.lines.text()
+    assert np.array_equal(user.session.status.label, truth)
+
+    user.control("z")
+    assert user.session.status.label[truth == 2].tolist() == [-1] * 50
+    assert user.session.status.listed.tolist() == [0, 1]
+
+
+def test_a_spot_check_hides_the_predictions_and_overrules_the_estimate(opened):
+    user, verdict = opened, opened.workspace.verdict
+    user.run()
+    stated = verdict.headline.text()
+    assert stated.startswith("About 9") and sharpness(user.workspace) > 100
+    user.click(verdict.check_button)
+    dialog = user.window.findChild(SpotCheck)
+    for place, row in enumerate(dialog.rows[:10]):
+        user.qtbot.keyClick(dialog, str((user.truth[row] + place % 2) % 3 + 1))
+    assert sharpness(user.workspace) < 30
+    user.click(dialog.done_button)
+    assert sharpness(user.workspace) > 100
+    assert verdict.headline.text() == "About 50% right (22–78%)"
+    assert "5 of 10 random rows right" in verdict.lines.text()
+
+
+def test_enter_accepts_a_prediction_and_the_export_says_so(opened, tmp_path, read_export):
+    user = opened
+    user.run()
+    rows = np.flatnonzero(user.given < 0)[:40]
+    user.session.select(rows)
+    user.workspace.table.view.setFocus()
+    user.press(Qt.Key.Key_Return)
+    user.run()
+    assert "Cross-validated on 15 given labels" in user.workspace.verdict.detail.text()
+    assert "40 accepted predictions" in user.workspace.verdict.lines.text()
+    sources = np.array([row["fewlabel_source"] for row in read_export(user.export(tmp_path / "out.csv"))])
+    assert np.array_equal(np.flatnonzero(sources == "accepted"), rows)
+
+
+def test_one_key_labels_a_specimen_and_the_lists_show_it_once(user, clumps, write_table):
+    X, _, given = clumps(rows=45, spread=3)
+    specimens = np.repeat(np.arange(45), 3)
+    user.open(write_table(X[specimens] + np.random.default_rng(0).normal(0, 0.1, (135, 4)), given[specimens]))
+    session, source = user.session, user.session.source
+    dataset = replace(session.dataset, grouping=Grouping(specimens))
+    session.open(replace(source, project=replace(source.project, dataset=dataset)))
+    user.run()
+    assert "45 given labels in 15 specimens" in user.workspace.verdict.detail.text()
+    assert all(len(set(specimens[rows])) == len(rows) for rows in session.queues.values())
+    user.click(user.workspace.queues.buttons[Queue.NEXT])
+    first, second = session.queues[Queue.NEXT][:2]
+    user.press("2")
+    assert np.array_equal(session.status.source == LabelSource.EDITED, specimens == specimens[first])
+    assert session.selection.tolist() == [second]
