@@ -1,0 +1,102 @@
+"""Each row's picture: where it is, what it held when it was read, and the numbers that describe it. Light to import."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints, Mask
+from ...dataset import Dataset
+
+PICTURES = "pictures"
+
+
+class Extractor(StrEnum):
+    """What made the features. The names are stored, so features that are made another way need a new one."""
+
+    MODEL = "dinov2-small"
+    BUILT_IN = "built-in"
+
+
+class LearnFrom(StrEnum):
+    """For a table with a column of pictures."""
+
+    BOTH = "both"
+    PICTURES = "pictures"
+    COLUMNS = "columns"
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Per channel, the values that are shown as black and at full brightness."""
+
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Album:
+    """The `details` of a dataset of pictures. `files` are absolute, or relative to `root`.
+
+    A row with no readable picture has an empty digest, and NaN for `features`. `levels` are keyed by layout, such as
+    16-bit gray. `fingerprints` tell near copies.
+    """
+
+    root: Path
+    files: tuple[str, ...] = field(repr=False)
+    digests: tuple[str, ...] = field(repr=False)
+    features: Floats = field(repr=False)
+    fingerprints: Ints = field(repr=False)
+    extractor: Extractor
+    levels: Mapping[str, Levels]
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def readable(self) -> Mask:
+        return np.array(self.digests) != ""
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(f"{self.extractor} {index + 1}" for index in range(self.features.shape[1]))
+
+    def only(self, rows: Ints) -> "Album":
+        files, digests = (tuple(values[row] for row in rows) for values in (self.files, self.digests))
+        return replace(
+            self, files=files, digests=digests, features=self.features[rows], fingerprints=self.fingerprints[rows]
+        )
+
+    def path(self, row: int) -> Path:
+        return self.root / self.files[row]
+
+    def is_in_place(self, row: int) -> bool:
+        """Whether the file is still the picture that was read. Another under its name must not get its label."""
+        try:
+            return self.path(row).is_file() and digest_of(self.path(row)) == self.digests[row]
+        except OSError:
+            return False
+
+
+def has_pictures(dataset: Dataset) -> bool:
+    return isinstance(dataset.details, Album)
+
+
+def learns_from(dataset: Dataset) -> LearnFrom:
+    """What the features are made of, whatever was asked for."""
+    width = dataset.details.features.shape[1]
+    if dataset.feature_names[-width:] != dataset.details.feature_names:
+        return LearnFrom.COLUMNS
+    return LearnFrom.PICTURES if len(dataset.feature_names) == width else LearnFrom.BOTH
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,103 @@
+"""The same rows after a change: their folder has moved, the model has arrived, or a batch joins them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from ...base.arrays import UNLABELED
+from ...base.problems import Refusal, counted
+from ...base.progress import Meter
+from ...dataset import Column, Dataset
+from ...import_options import Role
+from ..tables.source import Tables
+from . import folder, in_table
+from .album import Album, digest_of
+from .features.extract import read_album
+from .files.listing import files_in, is_picture
+from .files.parallel import each
+
+BATCH = "batch"
+Pictured = folder.FolderDataset | in_table.PictureTable
+
+
+def found_in(dataset: Dataset, root: Path, meter: Meter) -> tuple[Dataset, int]:
+    """Match pictures by their content, never by name. Also returns how many are still missing."""
+    album: Album = dataset.details
+    files = [file for file in files_in(root) if is_picture(file)]
+    named: dict[str, list[str]] = {}
+    for file, digest in zip(files, each(_digest, files, meter, "Checking file"), strict=True):
+        named.setdefault(digest, []).append(file.relative_to(root).as_posix())
+    named.pop("", None)
+    if not named.keys() & set(album.digests):
+        raise Refusal(f"None of this project's pictures is in {root.name}. A file counts only if it is unchanged.")
+    places, missing = [], 0
+    for row, (file, digest) in enumerate(zip(album.files, album.digests, strict=True)):
+        if digest in named:
+            places.append(_nearest_name(file, named[digest]))
+        elif digest and album.is_in_place(row):
+            places.append(album.path(row).as_posix())
+        else:
+            places.append(file)
+            missing += bool(digest)
+    return cast(Pictured, dataset).with_album(replace(album, root=root, files=tuple(places))), missing
+
+
+def read_again(dataset: Dataset, meter: Meter) -> Dataset:
+    """With the best extractor that this computer now has."""
+    before: Album = dataset.details
+    album = read_album(before.root, before.files, meter, levels=before.levels)
+    if changed := sum(bool(old) and old != new for old, new in zip(before.digests, album.digests, strict=True)):
+        raise Refusal(f"{counted(changed, 'picture has', 'pictures have')} moved or changed. Find the folder first.")
+    return cast(Pictured, dataset).with_album(album if dataset.from_text else replace(album, skipped=before.skipped))
+
+
+def joined(dataset: Dataset, batch: Dataset, meter: Meter) -> Dataset:
+    first, second = dataset.details, batch.details
+    added = replace(second, files=tuple(second.path(row).as_posix() for row in range(batch.n_rows)))
+    album = replace(
+        second,
+        root=first.root,
+        files=first.files + added.files,
+        digests=first.digests + second.digests,
+        features=np.vstack([first.features, second.features]),
+        fingerprints=np.vstack([first.fingerprints, second.fingerprints]),
+        skipped=first.skipped + second.skipped,
+    )
+    if isinstance(dataset, in_table.PictureTable) and isinstance(batch, in_table.PictureTable):
+        table = Tables().join(dataset.plain, batch.plain, meter)
+        options = replace(table.options, learn_from=dataset.options.learn_from)
+        return in_table.assemble(replace(table, options=options), album)
+    if isinstance(dataset, folder.FolderDataset) and isinstance(batch, folder.FolderDataset):
+        return _joined_folders(dataset, batch, album)
+    raise Refusal("A folder of pictures cannot join a table. Save it as a project of its own.")
+
+
+def _joined_folders(dataset: folder.FolderDataset, batch: folder.FolderDataset, album: Album) -> Dataset:
+    known = {column.name: column for column in dataset.columns}
+    own = {BATCH: [dataset.name] * dataset.n_rows, **dataset.cells}
+    new = {BATCH: [batch.name] * batch.n_rows, **batch.cells}
+    cells = {
+        name: [*own.get(name, [""] * dataset.n_rows), *new.get(name, [""] * batch.n_rows)]
+        for name in dict.fromkeys([*dataset.cells, *batch.cells, BATCH])
+    }
+    columns = tuple(known.get(name, Column(name, Role.IGNORED, "not used")) for name in cells)
+    code = {name: index for index, name in enumerate(dataset.classes)}
+    codes = np.array([*(code.get(name, UNLABELED) for name in batch.classes), UNLABELED])
+    given = np.concatenate([dataset.given, codes[batch.given]])
+    whole = folder.assemble(dataset.name, dataset.path, album, cells, columns, dataset.classes, given)
+    return replace(whole, options=dataset.options).with_album(album)
+
+
+def _digest(file: Path) -> str:
+    try:
+        return digest_of(file) if file.is_file() else ""
+    except OSError:
+        return ""
+
+
+def _nearest_name(old: str, names: Sequence[str]) -> str:
+    """Among identical files, the one that kept its path or its name."""
+    return old if old in names else next((name for name in names if Path(name).name == Path(old).name), names[0])

@@ -1,0 +1,124 @@
+"""Give pictures back: as rows of a table, or as copies sorted into a folder per class."""
+
+import re
+import secrets
+import shutil
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...base.arrays import UNLABELED, Ints
+from ...base.problems import Notice, Refusal, counted
+from ...base.progress import Meter
+from ...dataset import Dataset
+from ...labeling.status import Flag, LabelSource, RowStatus
+from ..export_request import ExportRequest
+from .album import Album, LearnFrom, learns_from
+from .files.listing import legible
+from .folder import FILE, FolderDataset, table_of
+
+PROBLEM, NO_CLASS_FOLDER = "problem", "unlabeled"
+# Well within every file system's 255 bytes, at four bytes a character.
+LONGEST_NAME = 55
+_FORBIDDEN = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
+_BLANKS = {
+    "label": UNLABELED,
+    "source": LabelSource.NONE,
+    "confidence": np.nan,
+    "round": 0,
+    "flag": Flag.NONE,
+    "suggestion": UNLABELED,
+}
+
+
+def with_unreadable(dataset: Dataset, request: ExportRequest) -> tuple[Dataset, ExportRequest]:
+    """A folder gains a row for each file that was skipped. A table's row keeps no guess made without its picture."""
+    album, status = dataset.details, request.status
+    rows = np.arange(dataset.n_rows)
+    if not isinstance(dataset, FolderDataset):
+        blind = ~album.readable & ~status.own & (learns_from(dataset) == LearnFrom.PICTURES)
+        return dataset, replace(request, status=_blanked(status, np.where(blind, -1, rows)))
+    if not album.skipped or request.rows is not None:
+        return dataset, request
+    cells = {name: [*values, *[""] * len(album.skipped)] for name, values in dataset.cells.items()}
+    cells[FILE][dataset.n_rows :] = [legible(one.file) for one in album.skipped]
+    cells[PROBLEM] = [""] * dataset.n_rows + [one.reason for one in album.skipped]
+    status = _blanked(status, np.append(rows, [-1] * len(album.skipped)))
+    return replace(dataset, table=table_of(cells)), replace(request, status=status)
+
+
+def _blanked(status: RowStatus, rows: Ints) -> RowStatus:
+    """The status of `rows`, where -1 is a row with no label."""
+    columns = {name: np.where(rows < 0, blank, getattr(status, name)[rows]) for name, blank in _BLANKS.items()}
+    proba = status.run_probabilities
+    return replace(status, **columns, specimens=None, run_probabilities=None if proba is None else proba[rows])
+
+
+def sort_copies(dataset: Dataset, request: ExportRequest, path: Path, meter: Meter) -> list[Notice]:
+    """Into a new or empty folder, which appears whole or not at all."""
+    album: Album = dataset.details
+    rows = np.arange(dataset.n_rows) if request.rows is None else request.rows
+    rows, path = rows[album.readable[rows]], path.resolve()
+    temporary = path.with_name(f".fewlabel-{secrets.token_hex(4)}")
+    try:
+        _check_folder(dataset, path)
+        temporary.mkdir()
+        lost = _copy(album, request.status, rows, temporary, meter)
+        if len(lost) == len(rows):
+            raise Refusal(f"The pictures are no longer in {album.root}. Find their folder in the Gallery first.")
+        if path.exists():
+            path.rmdir()
+        temporary.rename(path)
+    except OSError as error:
+        raise Refusal(
+            f"Could not write {path}: {error.strerror or error}. Nothing was changed. "
+            "Free some disk space, or choose another folder."
+        ) from error
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)
+    notices = []
+    if lost:
+        text = f"Left out {counted(len(lost), 'picture')} that moved or changed, such as {legible(lost[0])}."
+        notices.append(Notice("pictures-lost", text, warning=True))
+    if album.skipped:
+        notices.append(Notice("skipped-pictures", f"Left out {counted(len(album.skipped), 'unreadable file')}."))
+    return notices
+
+
+def _check_folder(dataset: Dataset, path: Path) -> None:
+    if isinstance(dataset, FolderDataset) and path.is_relative_to(dataset.details.root.resolve()):
+        raise Refusal("Inside the pictures' own folder, the copies would be read as labels. Choose a place outside it.")
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise Refusal(f"{path} is there already, and is not an empty folder. Choose a new name.")
+
+
+def _copy(album: Album, status: RowStatus, rows: Ints, target: Path, meter: Meter) -> list[str]:
+    """Return the files that are no longer what was labeled."""
+    taken: dict[str, set[str]] = defaultdict(set)
+    folders = {UNLABELED: _free_name(NO_CLASS_FOLDER, "", taken[""])}
+    for code in np.setdiff1d(status.label[rows], [UNLABELED]).tolist():
+        folders[code] = _free_name(status.classes[code][:LONGEST_NAME], "", taken[""])
+    lost = []
+    for row in meter.over(rows.tolist()):
+        if not album.is_in_place(row):
+            lost.append(album.files[row])
+            continue
+        original, folder = album.path(row), folders[status.label[row]]
+        (target / folder).mkdir(exist_ok=True)
+        shutil.copy2(original, target / folder / _free_name(original.stem, original.suffix, taken[folder]))
+    return lost
+
+
+def _free_name(stem: str, suffix: str, taken: set[str]) -> str:
+    """One step of a path on any system, and unlike every name in `taken` whatever its letter case."""
+    stem = _FORBIDDEN.sub("_", stem).strip(". ") or "_"
+    stem = f"_{stem}" if _WINDOWS_DEVICE.fullmatch(stem) else stem
+    name, number = stem + suffix, 1
+    while name.casefold() in taken:
+        number += 1
+        name = f"{stem} ({number}){suffix}"
+    taken.add(name.casefold())
+    return name

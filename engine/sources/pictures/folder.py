@@ -1,0 +1,241 @@
+"""A folder of pictures as a dataset. Its subfolders name the classes, or the samples."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+
+from ...base.arrays import UNLABELED, Ints
+from ...base.limits import MAX_CLASSES
+from ...base.problems import Notice, Refusal, counted
+from ...base.progress import Meter
+from ...dataset import Column, Dataset, Grouping
+from ...import_options import NO_LABEL_COLUMN, ImportOptions, Role
+from ..label_files import read_labels
+from ..tables.array_table import ArrayTable, TextColumn
+from ..tables.text.spelling import match, natural_order
+from .album import PICTURES, Album, LearnFrom, learns_from
+from .features.extract import read_album
+from .files.listing import files_in, is_picture, legible
+from .findings import with_copies, with_findings
+
+FILE, FOLDER, SUBFOLDER, CLASS = "file", "folder", "subfolder", "class"
+# Folders of pictures that have no class yet.
+NO_CLASS = re.compile(
+    r"(un(labell?ed|sorted|classified|known)|(to|no|not)[ _-]?(do|label(l?ed|s)?|sort(ed)?|class(ify)?)|\?)"
+    r"([ _-]?(pictures|images|photos|data))?",
+    re.IGNORECASE,
+)
+_ROLES = (Role.LABEL, Role.GROUP, Role.SPECIMEN, Role.TRUE_CLASS, Role.IGNORED)
+_LABELS_BESIDE = ("labels.csv", "labels.tsv", "labels.xlsx")
+
+Cells = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FolderDataset(Dataset):
+    """`cells` are the texts of the table, by column. No feature comes from any of them."""
+
+    source = PICTURES
+
+    cells: Cells = field(repr=False)
+
+    def with_album(self, album: Album) -> "FolderDataset":
+        """The same rows and labels, with pictures that were found elsewhere or read anew."""
+        cells = {**self.cells, FILE: [legible(file) for file in album.files]}
+        path = album.root if self.path == self.details.root else self.path
+        found = assemble(self.name, path, album, cells, self.columns, self.classes, self.given)
+        notices = with_findings(self.notices, album, self.given)
+        return replace(found, options=self.options, notices=notices, accepted=self.accepted, truth=self.truth)
+
+
+def assemble(
+    name: str,
+    path: Path | None,
+    album: Album,
+    cells: Cells,
+    columns: tuple[Column, ...],
+    classes: tuple[str, ...],
+    given: Ints,
+) -> FolderDataset:
+    def codes(role: Role) -> Ints | None:
+        values = list(zip(*(cells[one.name] for one in columns if one.role == role), strict=True))
+        if role == Role.SPECIMEN:
+            # Loose pictures are not all one specimen.
+            values = [value if any(value) else (f"/{row}",) for row, value in enumerate(values)]
+        return TextColumn.of(["/".join(value) for value in values]).codes if values else None
+
+    return FolderDataset(
+        name=name,
+        path=path,
+        X=album.features,
+        feature_names=album.feature_names,
+        given=given,
+        classes=classes,
+        table=table_of(cells),
+        columns=columns,
+        kind=PICTURES,
+        details=album,
+        grouping=with_copies(Grouping(codes(Role.SPECIMEN), codes(Role.GROUP)), album),
+        cells=cells,
+    )
+
+
+def table_of(cells: Cells) -> ArrayTable:
+    return ArrayTable(tuple(cells), tuple(map(TextColumn.of, cells.values())))
+
+
+def open_folder(paths: Sequence[Path], options: ImportOptions, meter: Meter) -> FolderDataset:
+    return _open(paths, options, meter, None)
+
+
+def open_batch(training: Dataset, paths: Sequence[Path], options: ImportOptions, meter: Meter) -> FolderDataset:
+    if learns_from(training) != LearnFrom.PICTURES:
+        raise Refusal("This project learned from a table's columns too, so a new batch must be a table like it.")
+    return _open(paths, options, meter, training)
+
+
+def reopen(dataset: FolderDataset, options: ImportOptions) -> FolderDataset:
+    """Only the labels and the roles can change, so the pictures are not read again."""
+    cells = dict(dataset.cells)
+    is_kept = options.labels_file == dataset.options.labels_file and not Path(options.labels_file or "").is_file()
+    if options.labels_file != dataset.options.labels_file and options.labels_file:
+        options = replace(options.with_label(None), label_column=None)
+    notices = () if is_kept else _add_listed_classes(cells, options)
+    return _labeled(dataset.name, dataset.path, dataset.details, cells, options, (), notices)
+
+
+def _open(paths: Sequence[Path], options: ImportOptions, meter: Meter, training: Dataset | None) -> FolderDataset:
+    root, files = _listed([Path(os.path.abspath(path)) for path in paths], meter)  # noqa: PTH100 - keeps links
+    cells = _cells(files)
+    if options.labels_file is None and len(cells) == 1:
+        beside = next((root / name for name in _LABELS_BESIDE if (root / name).is_file()), None)
+        options = replace(options, labels_file=beside and str(beside))
+    # Labels and roles that do not fit are refused before the long part.
+    notices = _add_listed_classes(cells, options)
+    known = training.classes if training else ()
+    _columns(cells, options, known)
+    album = read_album(root, files, meter, *((training.details.extractor, training.details.levels) if training else ()))
+    rows = np.flatnonzero(album.readable)
+    cells = {name: [values[row] for row in rows] for name, values in cells.items()}
+    return _labeled(legible(root.name), root, album.only(rows), cells, options, known, notices)
+
+
+def _listed(paths: Sequence[Path], meter: Meter) -> tuple[Path, list[str]]:
+    """The folder that holds all of `paths`, and the pictures' paths within it."""
+    root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+    files = set()
+    for path in paths:
+        for file in filter(is_picture, files_in(path) if path.is_dir() else [path]):
+            meter.check()
+            files.add(file.relative_to(root).as_posix())
+    return root, natural_order(files)
+
+
+def _cells(files: Sequence[str]) -> dict[str, Sequence[str]]:
+    names = [legible(file) for file in files]
+    # macOS spells an accent as two characters, where a table has one.
+    folders = [[*normalize("NFC", name).split("/")[:-1], "", ""] for name in names]
+    cells = {FILE: names, FOLDER: [parts[0] for parts in folders], SUBFOLDER: [parts[1] for parts in folders]}
+    return {name: values for name, values in cells.items() if any(values)}
+
+
+def _add_listed_classes(cells: dict[str, Sequence[str]], options: ImportOptions) -> tuple[Notice, ...]:
+    cells.pop(CLASS, None)
+    if not options.labels_file:
+        return ()
+    cells[CLASS], notices = read_labels(Path(options.labels_file), cells[FILE])
+    return tuple(notices)
+
+
+def _labeled(
+    name: str,
+    path: Path | None,
+    album: Album,
+    cells: Cells,
+    options: ImportOptions,
+    known: tuple[str, ...],
+    notices: tuple[Notice, ...],
+) -> FolderDataset:
+    """The classes start with those that are `known`."""
+    columns = _columns(cells, options, known)
+    blank = [""] * len(album.files)
+    labels, truth = (
+        next((_class_names(cells[one.name], options) for one in columns if one.role == role), blank)
+        for role in (Role.LABEL, Role.TRUE_CLASS)
+    )
+    spellings = {*labels, *truth} - {""}
+    same = match(spellings, known)
+    classes = (*known, *natural_order(spellings - set(same)))
+    if len(classes) > MAX_CLASSES:
+        raise Refusal(
+            f"That makes {len(classes):,} classes, and Fewlabel takes {MAX_CLASSES:,}. "
+            f"If the folders are samples, make them a group: --role {FOLDER}=group."
+        )
+    code = {"": UNLABELED} | {text: classes.index(same.get(text, text)) for text in spellings}
+    given, true_codes = (np.array([code[text] for text in texts], dtype=np.int32) for texts in (labels, truth))
+    notices = with_findings((*_about_folders(columns, given), *notices), album, given)
+    dataset = assemble(name, path, album, cells, columns, classes, given)
+    return replace(dataset, truth=true_codes if any(truth) else None, options=options, notices=notices)
+
+
+def _class_names(texts: Sequence[str], options: ImportOptions) -> list[str]:
+    names = {text: "" if NO_CLASS.fullmatch(text.strip()) or text == options.unlabeled else text for text in set(texts)}
+    return [names[text].strip() for text in texts]
+
+
+def _columns(cells: Cells, options: ImportOptions, known: tuple[str, ...]) -> tuple[Column, ...]:
+    names = list(cells)
+    asked = {names[key] if isinstance(key, int) and key < len(names) else key: role for key, role in options.roles.items()}
+    if options.label_column:
+        asked[options.label_column] = Role.LABEL
+    for name, role in asked.items():
+        if name not in names:
+            raise Refusal(f"These pictures have no column “{name}”. They have: {', '.join(names)}.")
+        if role not in ((Role.ID,) if name == FILE else _ROLES):
+            cure = "File names are never learned from." if name == FILE else f"It can be: {', '.join(_ROLES)}."
+            raise Refusal(f"The column “{name}” cannot have the role “{role}”. {cure}")
+    guessed = _guessed_label(cells, options, known)
+    if Role.LABEL in asked.values() or options.label_column == NO_LABEL_COLUMN:
+        guessed = None
+    roles: dict[str | int, Role] = {FILE: Role.ID, guessed or "": Role.LABEL, **asked}
+    # Folders that are not the classes, nor inside them, are the samples.
+    if FOLDER in names and FOLDER not in roles and len(set(_class_names(cells[FOLDER], options)) - {""}) > 1:
+        roles[FOLDER] = Role.GROUP
+    return tuple(Column(name, roles.get(name, Role.IGNORED), "" if name in roles else "not used") for name in names)
+
+
+def _guessed_label(cells: Cells, options: ImportOptions, known: tuple[str, ...]) -> str | None:
+    if CLASS in cells or FOLDER not in cells:
+        return CLASS if CLASS in cells else None
+    folders = _class_names(cells[FOLDER], options)
+    subfolders = _class_names(cells.get(SUBFOLDER, [""] * len(folders)), options)
+    if known:
+        # The folders of a new batch are its samples, unless they are named like the project's classes.
+        return next((name for name, texts in ((FOLDER, folders), (SUBFOLDER, subfolders)) if match(set(texts), known)), None)
+    pairs = {(folder, inner) for folder, inner in zip(folders, subfolders, strict=True) if folder and inner}
+    outer, inner = set(folders) - {""}, Counter(inner for _, inner in pairs)
+    # As in labeled/cat, or plate 1/healthy beside plate 2/healthy.
+    if len(inner) > 1 and (len(outer) == 1 or min(inner.values()) > 1 or max(inner.values()) == len(outer)):
+        return SUBFOLDER
+    return None if len(outer) == 1 and all(folders) else FOLDER
+
+
+def _about_folders(columns: tuple[Column, ...], given: Ints) -> list[Notice]:
+    roles = {one.name: one.role for one in columns}
+    label = next((name for name in (FOLDER, SUBFOLDER) if roles.get(name) == Role.LABEL), None)
+    notices = []
+    if label and (given != UNLABELED).all():
+        text = f"Every picture is in a {label}, taken as its class. If those are samples, set “Labels in” to none."
+        notices.append(Notice("folder-classes", text))
+    elif label:
+        text = f"Each {label} is a class, which leaves {counted(int((given == UNLABELED).sum()), 'picture')} to label."
+        notices.append(Notice("folder-classes", text))
+    if roles.get(FOLDER) == Role.GROUP:
+        notices.append(Notice("folder-groups", "Each folder is a group, such as a sample or a plate."))
+    return notices

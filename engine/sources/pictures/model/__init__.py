@@ -1,0 +1,1 @@
+"""The picture model: getting it, building it and running it."""
