@@ -16,7 +16,7 @@ from ...base.problems import Notice, Refusal, counted
 from ...base.progress import Meter
 from ...dataset import Column, Dataset, Grouping
 from ...import_options import NO_LABEL_COLUMN, ImportOptions, Role
-from ..label_files import read_labels
+from ..label_files import with_label_file
 from ..tables.array_table import ArrayTable, TextColumn
 from ..tables.text.spelling import match, natural_order
 from .album import PICTURES, Album, LearnFrom, learns_from
@@ -24,7 +24,7 @@ from .features.extract import read_album
 from .files.listing import files_in, is_picture, legible
 from .findings import with_copies, with_findings
 
-FILE, FOLDER, SUBFOLDER, CLASS = "file", "folder", "subfolder", "class"
+FILE, FOLDER, SUBFOLDER = "file", "folder", "subfolder"
 # Folders of pictures that have no class yet.
 NO_CLASS = re.compile(
     r"(un(labell?ed|sorted|classified|known)|(to|no|not)[ _-]?(do|label(l?ed|s)?|sort(ed)?|class(ify)?)|\?)"
@@ -100,14 +100,9 @@ def open_batch(training: Dataset, paths: Sequence[Path], options: ImportOptions,
     return _open(paths, options, meter, training)
 
 
-def reopen(dataset: FolderDataset, options: ImportOptions) -> FolderDataset:
+def reopen(dataset: FolderDataset, options: ImportOptions, meter: Meter) -> FolderDataset:
     """Only the labels and the roles can change, so the pictures are not read again."""
-    cells = dict(dataset.cells)
-    is_kept = options.labels_file == dataset.options.labels_file and not Path(options.labels_file or "").is_file()
-    if options.labels_file != dataset.options.labels_file and options.labels_file:
-        options = replace(options.with_label(None), label_column=None)
-    notices = () if is_kept else _add_listed_classes(cells, options)
-    return _labeled(dataset.name, dataset.path, dataset.details, cells, options, (), notices)
+    return _labeled(dataset.name, dataset.path, dataset.details, dataset.cells, options, (), meter)
 
 
 def _open(paths: Sequence[Path], options: ImportOptions, meter: Meter, training: Dataset | None) -> FolderDataset:
@@ -116,14 +111,13 @@ def _open(paths: Sequence[Path], options: ImportOptions, meter: Meter, training:
     if options.labels_file is None and len(cells) == 1:
         beside = next((root / name for name in _LABELS_BESIDE if (root / name).is_file()), None)
         options = replace(options, labels_file=beside and str(beside))
-    # Labels and roles that do not fit are refused before the long part.
-    notices = _add_listed_classes(cells, options)
     known = training.classes if training else ()
+    # Roles that do not fit are refused before the long part.
     _columns(cells, options, known)
     album = read_album(root, files, meter, *((training.details.extractor, training.details.levels) if training else ()))
     rows = np.flatnonzero(album.readable)
     cells = {name: [values[row] for row in rows] for name, values in cells.items()}
-    return _labeled(legible(root.name), root, album.only(rows), cells, options, known, notices)
+    return _labeled(legible(root.name), root, album.only(rows), cells, options, known, meter.part(1, 1))
 
 
 def _listed(paths: Sequence[Path], meter: Meter) -> tuple[Path, list[str]]:
@@ -145,14 +139,6 @@ def _cells(files: Sequence[str]) -> dict[str, Sequence[str]]:
     return {name: values for name, values in cells.items() if any(values)}
 
 
-def _add_listed_classes(cells: dict[str, Sequence[str]], options: ImportOptions) -> tuple[Notice, ...]:
-    cells.pop(CLASS, None)
-    if not options.labels_file:
-        return ()
-    cells[CLASS], notices = read_labels(Path(options.labels_file), cells[FILE])
-    return tuple(notices)
-
-
 def _labeled(
     name: str,
     path: Path | None,
@@ -160,7 +146,7 @@ def _labeled(
     cells: Cells,
     options: ImportOptions,
     known: tuple[str, ...],
-    notices: tuple[Notice, ...],
+    meter: Meter,
 ) -> FolderDataset:
     """The classes start with those that are `known`."""
     columns = _columns(cells, options, known)
@@ -179,9 +165,11 @@ def _labeled(
         )
     code = {"": UNLABELED} | {text: classes.index(same.get(text, text)) for text in spellings}
     given, true_codes = (np.array([code[text] for text in texts], dtype=np.int32) for texts in (labels, truth))
-    notices = with_findings((*_about_folders(columns, given), *notices), album, given)
     dataset = assemble(name, path, album, cells, columns, classes, given)
-    return replace(dataset, truth=true_codes if any(truth) else None, options=options, notices=notices)
+    notices = _about_folders(columns, given)
+    dataset = replace(dataset, truth=true_codes if any(truth) else None, options=options, notices=tuple(notices))
+    dataset = with_label_file(dataset, meter)
+    return replace(dataset, notices=with_findings(dataset.notices, album, dataset.given))
 
 
 def _class_names(texts: Sequence[str], options: ImportOptions) -> list[str]:
@@ -191,7 +179,9 @@ def _class_names(texts: Sequence[str], options: ImportOptions) -> list[str]:
 
 def _columns(cells: Cells, options: ImportOptions, known: tuple[str, ...]) -> tuple[Column, ...]:
     names = list(cells)
-    asked = {names[key] if isinstance(key, int) and key < len(names) else key: role for key, role in options.roles.items()}
+    asked = {
+        names[key] if isinstance(key, int) and key < len(names) else key: role for key, role in options.roles.items()
+    }
     if options.label_column:
         asked[options.label_column] = Role.LABEL
     for name, role in asked.items():
@@ -211,13 +201,15 @@ def _columns(cells: Cells, options: ImportOptions, known: tuple[str, ...]) -> tu
 
 
 def _guessed_label(cells: Cells, options: ImportOptions, known: tuple[str, ...]) -> str | None:
-    if CLASS in cells or FOLDER not in cells:
-        return CLASS if CLASS in cells else None
+    if options.labels_file or FOLDER not in cells:
+        return None
     folders = _class_names(cells[FOLDER], options)
     subfolders = _class_names(cells.get(SUBFOLDER, [""] * len(folders)), options)
     if known:
         # The folders of a new batch are its samples, unless they are named like the project's classes.
-        return next((name for name, texts in ((FOLDER, folders), (SUBFOLDER, subfolders)) if match(set(texts), known)), None)
+        return next(
+            (name for name, texts in ((FOLDER, folders), (SUBFOLDER, subfolders)) if match(set(texts), known)), None
+        )
     pairs = {(folder, inner) for folder, inner in zip(folders, subfolders, strict=True) if folder and inner}
     outer, inner = set(folders) - {""}, Counter(inner for _, inner in pairs)
     # As in labeled/cat, or plate 1/healthy beside plate 2/healthy.

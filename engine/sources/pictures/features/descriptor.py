@@ -18,7 +18,9 @@ _AROUND = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
 # A difference of one gray level in 255 is noise.
 _NOISE = 1.0
 _Y, _X = np.mgrid[:SIDE, :SIDE]
-_RING = np.minimum(np.hypot(_Y - (SIDE - 1) / 2, _X - (SIDE - 1) / 2) * 2 * RINGS // SIDE, RINGS - 1).astype(int).ravel()
+_RING = (
+    np.minimum(np.hypot(_Y - (SIDE - 1) / 2, _X - (SIDE - 1) / 2) * 2 * RINGS // SIDE, RINGS - 1).astype(int).ravel()
+)
 _CELL = (_Y * CELLS // SIDE * CELLS + _X * CELLS // SIDE).ravel()
 
 

@@ -76,7 +76,10 @@ def _install(weights: Path, meter: Meter) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Refusal(f"Could not make {folder}: {error.strerror}. Set FEWLABEL_MODELS to another folder.") from error
-    for name, content in ((LICENSE_FILE, (files("fewlabel.resources") / LICENSE_FILE).read_bytes()), (MODEL_FILE, graph)):
+    for name, content in (
+        (LICENSE_FILE, (files("fewlabel.resources") / LICENSE_FILE).read_bytes()),
+        (MODEL_FILE, graph),
+    ):
         with replacing(folder / name) as temporary:
             temporary.write_bytes(content)
     return folder / MODEL_FILE
