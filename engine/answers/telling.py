@@ -1,0 +1,189 @@
+"""The columns that tell a project's classes apart, each judged alone on the user's own labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import UNLABELED, Floats, Ints
+from ..base.problems import Cancel, Refusal, counted
+from ..dataset import Dataset, Measurements
+from ..prepare.prepared import Prepared
+from ..prepare.step import Values
+from ..project.project import Project
+from ..validation.folds import held_out_units, units_per_class
+from .listing import Listing, frame_of
+from .separation import Cases, Separation
+
+MOST_LISTED = 50
+# More labels than this would not change the ranking, and more rows would not change a box.
+MOST_ROWS = 3_000
+MOST_VALUES = 6_000_000
+FEWEST_ROWS_A_CLASS = 20
+MOST_NAMED = 3
+# Raw values of these kinds mostly show the instrument: a baseline, or one dye's light in another's channel.
+PREPARED_FIRST = ("spectra", "cytometry")
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The best `columns` first. A column's place is from `best` to `worst` in nine resamples of ten.
+
+    `leads` is the share of resamples in which the first stays first.
+    """
+
+    columns: Ints
+    best: Ints
+    worst: Ints
+    leads: float
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """Rows for box plots: their values in the listed columns, and each one's place among the classes."""
+
+    values: dict[int, Floats]
+    classes: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Telling:
+    """`rankings` and the lines of `separation` are for all classes, and then for each of `classes` against the rest.
+
+    `judged` counts the labels, or the specimens or groups that `unit` names. `axis` is None but for spectra.
+    """
+
+    names: tuple[str, ...]
+    classes: tuple[str, ...]
+    codes: Ints
+    separation: Separation
+    rankings: tuple[Ranking, ...]
+    own: Shown
+    inferred: Shown
+    judged: int
+    unit: str
+    left_out: tuple[str, ...]
+    prepared: bool
+    axis: Floats | None = None
+    axis_name: str = ""
+    axis_falls: bool = False
+
+    def finding(self, line: int = 0) -> str:
+        ranking, count = self.rankings[line], int(self.separation.stands_out[line].sum())
+        if not count:
+            return f"None stands out from chance on these {counted(self.judged, self.unit)}."
+        named = ", ".join(self.names[column] for column in ranking.columns[: min(count, MOST_NAMED)])
+        text = f"{count:,} of {counted(len(self.names), 'column')} {'stands' if count == 1 else 'stand'} out"
+        text += f": {named}." if count <= MOST_NAMED else f", led by {named}."
+        if count > 1 and ranking.leads < 2 / 3:
+            text += f" Their order is unstable: the first stays first in {ranking.leads:.0%} of resamples."
+        return text
+
+    @property
+    def caption(self) -> str:
+        text = (
+            f"Each column is judged alone{', as prepared,' if self.prepared else ''} on your "
+            f"{counted(self.judged, self.unit)}, each hidden in turn. “Explained” is the share of its variation in "
+            "rank that the class predicts. Columns that only tell together are not found."
+        )
+        return text + (f" Too few labels to judge: {', '.join(self.left_out)}." if self.left_out else "")
+
+    def listing(self, line: int = 0) -> Listing:
+        ranking, found = self.rankings[line], self.separation
+        columns = ranking.columns
+        names, scores = [self.names[column] for column in columns], found.scores[line, columns].astype(float)
+        stands_out, centers = found.stands_out[line, columns], found.centers[:, columns]
+        if line:
+            title, sides = "In this class", ["higher" if center > 0 else "lower" for center in centers[line - 1]]
+        else:
+            title, sides = "Highest in", [self.classes[place] for place in centers.argmax(axis=0)]
+        frame = frame_of(
+            ("column", names),
+            (title.lower().replace(" ", "_"), sides),
+            ("explained", scores),
+            ("best_place", ranking.best),
+            ("worst_place", ranking.worst),
+            ("stands_out", np.where(stands_out, "yes", "no").tolist()),
+        )
+
+        def words(row: int) -> Sequence[str]:
+            if not stands_out[row]:
+                return names[row], "", f"{max(0, scores[row]):.0%}", "", "no"
+            place = "–".join(map(str, dict.fromkeys([ranking.best[row], ranking.worst[row]])))
+            return names[row], sides[row], f"{scores[row]:.0%}", place, "yes"
+
+        return Listing(frame, ("Column", title, "Explained", "Place", "Stands out"), words, 2)
+
+
+def telling_columns(project: Project, prepared: Prepared | None = None, cancel: Cancel | None = None) -> Telling:
+    """Neither inferred nor accepted labels are judged on: they were made from these very columns."""
+    dataset, status, cancel = project.dataset, project.status(), cancel or Cancel()
+    if dataset.kind == "pictures":
+        raise Refusal("Pictures are told apart by a model's features, which mean nothing singly. Look at the Gallery.")
+    given = np.where(status.own & ~status.accepted, status.label, UNLABELED)
+    hidden_whole = held_out_units(given, dataset.grouping)
+    units = np.arange(len(given)) if hidden_whole is None else hidden_whole
+    unit = "label" if hidden_whole is None else "specimen" if hidden_whole is dataset.grouping.specimens else "group"
+    most = min(MOST_ROWS, MOST_VALUES // dataset.X.shape[1])
+    rows = _spread_over_classes(given, most)
+    sizes = units_per_class(given[rows], units[rows]) if len(rows) else np.zeros(0, dtype=int)
+    codes = np.flatnonzero(sizes > 1)
+    if len(codes) < 2:
+        needed = "two labels" if hidden_whole is None else f"labels in two {unit}s"
+        raise Refusal(f"To see what tells classes apart, at least two classes each need {needed} of your own.")
+    rows = rows[np.isin(given[rows], codes)]
+    others = _spread_over_classes(np.where(np.isin(status.label, codes) & (given == UNLABELED), status.label, -1), most)
+    values = _values(dataset, prepared, np.concatenate([rows, others]))
+    own_values, other_values = values.X[: len(rows)], values.X[len(rows) :]
+
+    cases = Cases(own_values, np.searchsorted(codes, given[rows]), units[rows])
+    separation = cases.separation(cancel)
+    orders = np.argsort(-separation.scores, axis=1, kind="stable")[:, :MOST_LISTED]
+    listed = np.unique(orders)
+    places = cases.places(listed, cancel)
+    return Telling(
+        values.feature_names,
+        tuple(status.classes[code] for code in codes),
+        codes,
+        separation,
+        tuple(_ranking(order, places[:, line, np.searchsorted(listed, order)]) for line, order in enumerate(orders)),
+        Shown(_by_column(own_values, listed), np.searchsorted(codes, given[rows])),
+        Shown(_by_column(other_values, listed), np.searchsorted(codes, status.label[others])),
+        len(np.unique(units[rows])),
+        unit,
+        tuple(status.classes[code] for code in np.flatnonzero(sizes == 1)),
+        prepared is not None and dataset.kind in PREPARED_FIRST and bool(prepared.recipe.steps),
+    )
+
+
+def _spread_over_classes(labels: Ints, most: int) -> Ints:
+    """The labeled rows or, if they are more than `most`, an equal number of each class at random."""
+    rows = np.flatnonzero(labels != UNLABELED)
+    if len(rows) <= most:
+        return rows
+    rows = np.random.default_rng(0).permutation(rows)
+    classes = np.unique(labels[rows])
+    each = max(FEWEST_ROWS_A_CLASS, most // len(classes))
+    return np.sort(np.concatenate([rows[labels[rows] == code][:each] for code in classes]))
+
+
+def _values(dataset: Dataset, prepared: Prepared | None, rows: Ints) -> Values:
+    """Up to the first step that makes new columns, such as principal components, which nobody could name."""
+    measured: Measurements = replace(dataset.measurements, X=dataset.X[rows], positions=None)
+    values = Values.of(measured)
+    for step in prepared.pipeline.steps.values() if prepared and dataset.kind in PREPARED_FIRST else ():
+        changed = step.transform(values)
+        if not set(changed.feature_names) <= set(values.feature_names):
+            break
+        values = changed
+    return values
+
+
+def _ranking(columns: Ints, places: Ints) -> Ranking:
+    best, worst = np.quantile(places, [0.05, 0.95], axis=0, method="nearest")
+    now = np.arange(1, len(columns) + 1)
+    return Ranking(columns, np.minimum(best, now), np.maximum(worst, now), float((places[:, 0] == 1).mean()))
+
+
+def _by_column(values: Floats, columns: Ints) -> dict[int, Floats]:
+    return dict(zip(columns.tolist(), values[:, columns].T, strict=True))
