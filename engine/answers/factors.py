@@ -30,7 +30,10 @@ _NEVER_OFFERED = (Role.LABEL, Role.TRUE_CLASS, Role.POSITION)
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """A table column as its distinct `levels`, in their natural order, and each row's index among them."""
+    """A table column as its distinct `levels`, and each row's index among them.
+
+    Names that come in blocks keep the table's order, as "low" before "high". Others are in their natural order.
+    """
 
     column: int
     name: str
@@ -40,6 +43,9 @@ class Factor:
     @classmethod
     def of(cls, dataset: Dataset, column: int) -> "Factor":
         levels, codes = dataset.table.levels(column)
+        starts = codes[np.flatnonzero(np.diff(codes, prepend=-1))]
+        if len(starts) == len(levels) and not any(level[:1].isdigit() for level in levels):
+            levels, codes = [levels[code] for code in starts], np.argsort(starts)[codes]
         return cls(column, dataset.table.names[column], tuple(level or BLANK for level in levels), codes)
 
     def lies_within(self, other: "Factor") -> bool:

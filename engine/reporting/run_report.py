@@ -1,66 +1,89 @@
-"""The run report: one self-contained HTML page."""
+"""The run report: one self-contained page, in the plain HTML that Qt can also lay out as a PDF."""
 
 import base64
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..base.arrays import UNLABELED
-from ..base.problems import counted
-from ..catalog import CLASSIFIERS, METHODS
-from ..labeling.edits import Labeling
-from ..labeling.status import Flag, RowStatus, row_status
+from ..answers.choice import Choice
+from ..catalog import CLASSIFIERS
+from ..labeling.status import Flag, RowStatus
 from ..project.project import Project
-from ..runs.result import RunResult
 from ..settings import PARAMETERS, Settings
-from .verdict import Confusion, confidence_percent, spot_check, verdict
+from .methods_text import REFERENCES, group_sentences, methods_paragraph, preparation_sentences
+from .verdict import confidence_percent, tell_verdict
 from .wording import measured_on
 
+if TYPE_CHECKING:
+    from ..answers.columns.telling import Telling
+    from ..answers.findings import Counted, Findings
+    from ..answers.listing import Listing
+
 MOST_LISTED = 200
+MOST_COLUMNS = 15
+# The pictures of these titles stand in their sections; the others show the run.
+SHARES, BOXES, SPECTRUM = "Class shares", "By class", "Along the spectrum"
+# In pixels, of which an A4 page holds 640 between its margins.
+WIDE_PICTURE, NARROW_PICTURE = 560, 305
 
-CHEN = "Chen W., Zheng C., Cai S. and Luo Z., on sample augmentation by KNN and several classifiers (in Chinese)."
-WEI = "Wei D., Yang Y. and Qiu H. A self-training algorithm combining density peaks and cut-edge weights (in Chinese)."
-SCIKIT_LEARN = "Pedregosa et al. (2011). Scikit-learn: Machine Learning in Python. JMLR 12, 2825–2830."
-
-STYLE = """
-body { font: 14px/1.45 system-ui, sans-serif; color: #1b1f24; max-width: 62em; margin: 2em auto; padding: 0 1em }
-h1 { font-size: 1.5em } h2 { font-size: 1.1em; margin: 1.4em 0 .4em }
-.verdict { font-size: 1.15em; font-weight: 600 } .warning { color: #b3261e }
-.figures { display: grid; grid-template-columns: 1fr 1fr; gap: 1em } figure { margin: 0 } img { width: 100% }
-table { border-collapse: collapse }
-th, td { text-align: left; padding: .15em 1.2em .15em 0; border-bottom: 1px solid #ddd }
+PRINT_STYLE = """
+body { color: #1b1f24 } .verdict { font-weight: 600 } .warning { color: #b3261e } .caption { color: #59616b }
+h2 { margin-top: 18px; margin-bottom: 4px } table { border-collapse: collapse }
+th, td { padding: 2px 14px 2px 0; border-bottom: 1px solid #ddd } td.picture { border-bottom: none; padding-right: 6px }
+"""
+SCREEN_STYLE = f"""{PRINT_STYLE}
+body {{ font: 14px/1.45 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em }}
+h1 {{ font-size: 1.5em }} h2 {{ font-size: 1.2em; margin-top: 1.6em }} .verdict {{ font-size: 1.15em }}
+img {{ max-width: 100% }} td.picture img {{ width: 30em }} table {{ margin-bottom: 1em }}
 """
 
 
-def run_report(project: Project, pictures: Mapping[str, bytes], stale_because: str = "") -> str:
-    """`pictures` holds PNG files by title."""
-    result, labeling = project.result, project.labeling()
+def run_report(
+    project: Project,
+    pictures: Mapping[str, bytes],
+    stale_because: str = "",
+    findings: "Findings | None" = None,
+    paged: bool = False,
+) -> str:
+    """`pictures` holds PNG files by title. A `paged` report is styled for paper.
+
+    Without `findings`, the counts are by the likeliest columns.
+    """
+    from ..answers.findings import findings_of
+
+    findings = findings or findings_of(project, None, Choice())
+    result, labeling, status, dataset = project.result, project.labeling(), project.status(), project.dataset
     assert result is not None
-    status = row_status(labeling, result)
-    title = escape(f"Fewlabel report: {project.dataset.name}")
-    figures = "".join(
-        f'<figure><figcaption>{escape(name)}</figcaption><img alt="{escape(name)}" '
-        f'src="data:image/png;base64,{base64.b64encode(png).decode()}"></figure>'
-        for name, png in pictures.items()
-    )
+    title, settings = escape(f"Fewlabel report: {dataset.name}"), settings_in_words(result.request.settings)
+    when = f" Run of {result.time.replace('T', ' ')}." if result.time else ""
     edits = [(edit.time.replace("T", " "), text) for edit, text in zip(labeling.edits, labeling.log, strict=True)]
+    told, by_class = tell_verdict(result, status), findings.by_class
     body = [
         f"<h1>{title}</h1>",
-        _paragraph(verdict(result, status), "verdict"),
-        _paragraph(f"{measured_on(result)}. {spot_check(labeling, result)} Run of {result.time.replace('T', ' ')}."),
+        _paragraph(f"{told.done}. {told.headline}.", "verdict"),
+        _list("ul", [line.text for line in told.lines]),
+        _paragraph(f"{measured_on(result)}.{when}"),
         _paragraph(f"The {stale_because} have changed since this run.", "warning") if stale_because else "",
-        f'<div class="figures">{figures}</div>',
-        _table("Accuracy by class", ("Class", "Rows checked", "Found", "Right when named"), _classes(result, labeling)),
-        _table("Flagged rows", ("Row", "Flag", "Label", "Suggestion", "Confidence"), *_flagged(project, status)),
-        _table("Edit log", ("Time", "Edit"), edits),
-        _table("Settings", ("Setting", "Value"), settings_in_words(result.request.settings).items()),
-        _table("Reading the table", ("Notice",), [(notice.text,) for notice in project.dataset.notices]),
+        "<h2>Counts and shares</h2>",
+        *_counts(findings.counted, pictures),
+        "<h2>What tells the classes apart</h2>",
+        *_telling(findings.telling, pictures),
+        "<h2>Accuracy by class</h2>",
+        _paragraph(by_class) if isinstance(by_class, str) else _listed(by_class.listing(), by_class.caption),
+        _side_by_side({name: png for name, png in pictures.items() if name not in (SHARES, BOXES, SPECTRUM)}),
+        "<h2>Preparation and groups</h2>",
+        _list("ul", [*preparation_sentences(result), *group_sentences(dataset, result)]),
+        _section("Flagged rows", ("Row", "Flag", "Label", "Suggestion", "Confidence"), *_flagged(project, status)),
+        _section("Edit log", ("Time", "Edit"), edits),
+        _section("Settings", ("Setting", "Value"), settings.items()),
+        _section("Reading the data", ("Notice",), [(notice.text,) for notice in dataset.notices]),
         "<h2>Methods</h2>",
-        _paragraph(methods_paragraph(result)),
-        "<ol>" + "".join(f"<li>{escape(source)}</li>" for source in (CHEN, WEI, SCIKIT_LEARN)) + "</ol>",
+        _paragraph(methods_paragraph(dataset, result, findings, settings)),
+        _list("ol", REFERENCES),
     ]
-    head = f'<meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>'
+    head = f'<meta charset="utf-8"><title>{title}</title><style>{PRINT_STYLE if paged else SCREEN_STYLE}</style>'
     return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n' + "\n".join(body) + "\n</body></html>\n"
 
 
@@ -80,33 +103,33 @@ def _in_words(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def methods_paragraph(result: RunResult) -> str:
-    request, given = result.request, result.given[result.given != UNLABELED]
-    method = METHODS[request.settings.method]
-    settings = "; ".join(f"{title}: {value}" for title, value in list(settings_in_words(request.settings).items())[1:])
-    return (
-        f"A table of {counted(len(result.given), 'row')} and {counted(len(request.features), 'feature')}, with "
-        f"{counted(len(given), 'label')} in {counted(len(np.unique(given)), 'class', 'classes')}, was labeled by "
-        f"Fewlabel {result.version} with its “{method.name}” method, which {_continuing(method.summary)} "
-        "Fewlabel implements neighbor augmentation with a vote of several classifiers [1] and self-training with "
-        f"density peaks and cut-edge weights [2], using scikit-learn [3]. Settings were {settings}. "
-        f"Accuracy: {_continuing(measured_on(result))}; intervals are at 95%. "
-        "Inferred labels come from a model, and no person has checked them unless the edit log says so."
-    )
+def _counts(found: "Counted | str", pictures: Mapping[str, bytes]) -> Iterator[str]:
+    if isinstance(found, str):
+        yield _paragraph(found)
+        return
+    counts, treatments = found.counts, found.treatments
+    yield from (_paragraph(notice.text, "warning" if notice.warning else "") for notice in counts.notices)
+    if treatments:
+        yield _paragraph(treatments.finding)
+    if SHARES in pictures:
+        yield f"<p>{_picture(SHARES, pictures[SHARES], WIDE_PICTURE)}</p>"
+    if treatments:
+        yield _listed(treatments.listing(), f"Against {treatments.names[treatments.control]}. {treatments.caption}")
+        yield _listed(treatments.mean_listing(), "Each treatment's mean over its samples.")
+    yield _listed(counts.listing(), counts.caption)
 
 
-def _continuing(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]
-
-
-def _classes(result: RunResult, labeling: Labeling) -> list[Sequence[object]]:
-    if not result.predictions or not result.predictions.estimate:
-        return []
-    confusion = Confusion.of(result.predictions.estimate, labeling)
-    return [
-        (labeling.names[code], confusion.counts[place].sum(), confusion.found(place), confusion.right(place))
-        for place, code in enumerate(confusion.codes)
-    ]
+def _telling(found: "Telling | str", pictures: Mapping[str, bytes]) -> Iterator[str]:
+    if isinstance(found, str):
+        yield _paragraph(found)
+        return
+    yield _paragraph(found.finding())
+    if found.separation.stands_out[0].any():
+        yield _side_by_side({name: pictures[name] for name in (BOXES, SPECTRUM) if name in pictures})
+        yield _listed(found.listing(), found.caption, MOST_COLUMNS)
+    if len(found.classes) > 2 and found.separation.stands_out.any():
+        each = [(name, found.finding(line)) for line, name in enumerate(found.classes, 1)]
+        yield _table(("Class", "Against the rest"), each)
 
 
 def _flagged(project: Project, status: RowStatus) -> tuple[list[Sequence[object]], int]:
@@ -130,10 +153,41 @@ def _paragraph(text: str, style: str = "") -> str:
     return f'<p class="{style}">{escape(text)}</p>'
 
 
-def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], left_out: int = 0) -> str:
+def _list(tag: str, items: Iterable[str]) -> str:
+    return f"<{tag}>" + "".join(f"<li>{escape(item)}</li>" for item in items) + f"</{tag}>"
+
+
+def _picture(name: str, png: bytes, width: int) -> str:
+    return f'<img alt="{escape(name)}" width="{width}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+
+
+def _side_by_side(pictures: Mapping[str, bytes]) -> str:
+    """Each pair is a table of its own, so that a page breaks between pairs."""
+    cells = [
+        f'<td class="picture">{_picture(name, png, NARROW_PICTURE)}<br>{escape(name)}</td>'
+        for name, png in pictures.items()
+    ]
+    return "".join(f"<table><tr>{''.join(cells[at : at + 2])}</tr></table>" for at in range(0, len(cells), 2))
+
+
+def _listed(listing: "Listing", caption: str, most: int = MOST_LISTED) -> str:
+    lines = map(listing.line, range(min(len(listing), most)))
+    more = f" These are the first {most} lines; the Results page has more." if len(listing) > most else ""
+    return _paragraph(caption + more, "caption") + _table(listing.headers, lines, listing.names)
+
+
+def _section(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], left_out: int = 0) -> str:
+    more = f"<p>And {left_out:,} more, all in the export.</p>" if left_out else ""
+    return f"<h2>{title}</h2>{_table(headers, rows)}{more}"
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[object]], names: int | None = None) -> str:
+    """The columns after the first `names` hold figures."""
+    sides = ["left" if names is None or place < names else "right" for place in range(len(headers))]
+
     def line(tag: str, cells: Sequence[object]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+        parts = (f'<{tag} align="{side}">{escape(str(cell))}</{tag}>' for side, cell in zip(sides, cells, strict=True))
+        return f"<tr>{''.join(parts)}</tr>"
 
     lines = "\n".join(line("td", row) for row in rows)
-    table = f"<table>{line('th', headers)}{lines}</table>" if lines else "<p>None.</p>"
-    return f"<h2>{title}</h2>{table}" + (f"<p>And {left_out:,} more, all in the export.</p>" if left_out else "")
+    return f"<table><thead>{line('th', headers)}</thead>{lines}</table>" if lines else "<p>None.</p>"

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from ..base.arrays import UNLABELED, Floats, Ints
-from ..base.problems import Cancel, Refusal, counted
-from ..dataset import Dataset, Measurements
-from ..prepare.prepared import Prepared
-from ..prepare.step import Values
-from ..project.project import Project
-from ..validation.folds import held_out_units, units_per_class
-from .listing import Listing, frame_of
+from ...base.arrays import UNLABELED, Floats, Ints
+from ...base.problems import Cancel, Refusal, counted
+from ...dataset import Dataset, Measurements
+from ...prepare.prepared import Prepared
+from ...prepare.step import Values
+from ...project.project import Project
+from ...validation.folds import held_out_units, units_per_class
+from ..listing import Listing, frame_of
 from .separation import Cases, Separation
 
 MOST_LISTED = 50
@@ -64,9 +65,7 @@ class Telling:
     unit: str
     left_out: tuple[str, ...]
     prepared: bool
-    axis: Floats | None = None
-    axis_name: str = ""
-    axis_falls: bool = False
+    axis: Any
 
     def finding(self, line: int = 0) -> str:
         ranking, count = self.rankings[line], int(self.separation.stands_out[line].sum())
@@ -153,6 +152,7 @@ def telling_columns(project: Project, prepared: Prepared | None = None, cancel: 
         unit,
         tuple(status.classes[code] for code in np.flatnonzero(sizes == 1)),
         prepared is not None and dataset.kind in PREPARED_FIRST and bool(prepared.recipe.steps),
+        values.details if dataset.kind == "spectra" else None,
     )
 
 

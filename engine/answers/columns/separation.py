@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.stats import rankdata
 
-from ..base.arrays import Floats, Ints, Mask
-from ..base.problems import Cancel
+from ...base.arrays import Floats, Ints, Mask
+from ...base.problems import Cancel
 
 # A column stands out if the best of all columns does as well in at most this share of shufflings of the labels.
 CHANCE = 0.01
@@ -44,7 +44,8 @@ class Cases:
         ranks = np.nan_to_num(ranks / (np.isfinite(X).sum(axis=0) + 1) - 0.5).astype(np.float32)
         (self.labels, unit), case = np.unique([labels, units], axis=1, return_inverse=True)
         self.sizes = np.bincount(self.labels)[:, None].astype(np.float32)
-        self.values: Floats = _sums(case.ravel(), ranks) / np.bincount(case.ravel())[:, None].astype(np.float32)
+        self.values: Floats = _sums(case.ravel(), ranks)
+        self.values /= np.bincount(case.ravel())[:, None]
         self.values -= self.values.mean(axis=0)
         self._squares: Floats = self.values**2
         # With no class to go by, a hidden case is predicted by the mean of the other units.

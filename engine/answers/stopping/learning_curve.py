@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import UNLABELED, Ints, Mask
-from ..base.problems import Cancel, Refusal
-from ..dataset import Grouping
-from ..geometry import Geometry
-from ..model.fitted import fit_model
-from ..model.training import Origin, Training
-from ..prepare.prepared import Prepared, prepare
-from ..project.project import Project
-from ..validation.assessment import Interval
-from ..validation.folds import deal, held_out_units
-from ..validation.intervals import share_interval
-from .listing import Listing, frame_of, in_percent, percent_range
+from ...base.arrays import UNLABELED, Ints, Mask
+from ...base.problems import Cancel, Refusal
+from ...dataset import Grouping
+from ...geometry import Geometry
+from ...model.fitted import fit_model
+from ...model.training import Origin, Training
+from ...prepare.prepared import Prepared, prepare
+from ...project.project import Project
+from ...validation.assessment import Interval
+from ...validation.folds import deal, held_out_units
+from ...validation.intervals import share_interval
+from ..listing import Listing, frame_of, in_percent, percent_range
 
 MORE = 20
 # Each point learns from one of this many parts of the labels and is scored on the others, for up to three parts.
@@ -42,6 +42,10 @@ class LearningCurve:
     accuracy: tuple[Interval, ...]
     gain: Interval
     unit: str
+
+    @property
+    def ahead(self) -> int:
+        return self.labels[-1] + MORE
 
     @property
     def finding(self) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from ..base.arrays import UNLABELED, Floats, Ints
-from ..base.problems import Refusal, counted
-from ..project.project import Project
-from .evidence import labeled_rows
+from ...base.arrays import UNLABELED, Floats, Ints
+from ...base.problems import Refusal, counted
+from ...project.project import Project
+from ..evidence import labeled_rows
 
 SUREST = 1e-4
 # How far the log-odds of all confidences may be off together, before a spot check says.

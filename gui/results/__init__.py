@@ -1,0 +1,1 @@
+"""The Results page: what goes into a paper."""
