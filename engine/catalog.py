@@ -170,6 +170,8 @@ CLASSIFIERS = _by_name(
     Entry("logistic", "Logistic", "One straight border per class.", "learners.logistic:Logistic", ("logistic_c",)),
 )
 
+_WINDOW = Argument("window", "Window, in points", 5, 999, whole=True)
+
 # In the order in which they run.
 STEPS = _by_name(
     StepEntry(
@@ -192,7 +194,7 @@ STEPS = _by_name(
         "Count each category once",
         "A category with many values would otherwise outweigh the measurements.",
         "prepare.steps.categories:Categories",
-        kinds=("table",),
+        kinds=("table", "spectra"),
     ),
     StepEntry(
         "noise",
@@ -209,5 +211,53 @@ STEPS = _by_name(
         "From the row's other cells and from similar rows. Otherwise a blank counts as its column's median.",
         "prepare.steps.blanks:Blanks",
         kinds=("table",),
+    ),
+    StepEntry(
+        "range",
+        "Keep a range",
+        "Leave out noisy ends, or keep only the bands that matter.",
+        "prepare.steps.spectra.range:Range",
+        kinds=("spectra",),
+        arguments=(Argument("from", "From", -1e9, 1e9), Argument("to", "To", -1e9, 1e9)),
+    ),
+    StepEntry(
+        "baseline",
+        "Subtract the baseline",
+        "Removes a broad background, such as fluorescence, and keeps the peaks' shapes.",
+        "prepare.steps.spectra.baseline:Baseline",
+        kinds=("spectra",),
+        arguments=(Argument("width", "Widest peak, in points", 3, 1000, whole=True),),
+    ),
+    StepEntry(
+        "smoothing",
+        "Smooth",
+        "Lessens noise. A derivative smooths by itself.",
+        "prepare.steps.spectra.filters:Smooth",
+        kinds=("spectra",),
+        arguments=(_WINDOW,),
+    ),
+    StepEntry(
+        "derivative",
+        "Take a derivative",
+        "Removes offset and tilt, and parts bands that overlap.",
+        "prepare.steps.spectra.filters:Derivative",
+        kinds=("spectra",),
+        arguments=(Argument("order", "Order", 1, 2, whole=True), _WINDOW),
+        on_trial=True,
+    ),
+    StepEntry(
+        "vector",
+        "Vector normalization",
+        "Scales each spectrum to the same length, in place of SNV.",
+        "prepare.steps.spectra.normalize:Vector",
+        kinds=("spectra",),
+    ),
+    StepEntry(
+        "snv",
+        "Remove scatter (SNV)",
+        "Gives each spectrum the same mean and spread, so that only its shape counts.",
+        "prepare.steps.spectra.normalize:Snv",
+        kinds=("spectra",),
+        on_trial=True,
     ),
 )

@@ -1,0 +1,43 @@
+"""What the steps for spectra share."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from ....base.arrays import Floats
+from ....geometry.distances import blocks
+from ...columns import floating, sample
+from ...step import Options, Step, Values
+from .axis import SAMPLE_ROWS, Axis, axis_of, bridged
+
+
+class AlongRows(Step):
+    """Changes each spectrum by itself, and leaves any other column as it is."""
+
+    def __init__(self, rows: Values, options: Options) -> None:
+        super().__init__(rows, options)
+        self.axis = axis_in(rows)
+
+    @abstractmethod
+    def change(self, spectra: Floats) -> Floats:
+        """Rows × channels, with no gaps."""
+
+    def transform(self, rows: Values) -> Values:
+        X, span = floating(rows.X), self.axis.span
+        for block in blocks(len(X), len(self.axis.positions)):
+            spectra = bridged(X[block, span])
+            if (known := ~np.isnan(spectra[:, 0])).any():
+                spectra[known] = self.change(spectra[known])
+            X[block, span] = spectra
+        return rows.changed(X)
+
+
+def axis_in(rows: Values) -> Axis:
+    """A step that is asked for by name also acts on data that was not taken for spectra."""
+    return rows.details if isinstance(rows.details, Axis) else axis_of(rows.feature_names, rows.X.shape[1])
+
+
+def some_spectra(rows: Values) -> Floats:
+    """Enough to judge by, with no gaps, and none that is flat. There may be none."""
+    spectra = bridged(sample(rows.X, SAMPLE_ROWS)[:, axis_in(rows).span])
+    return spectra[np.ptp(spectra, axis=1) > 0]
