@@ -260,4 +260,19 @@ STEPS = _by_name(
         kinds=("spectra",),
         on_trial=True,
     ),
+    StepEntry(
+        "surroundings",
+        "Use each pixel's surroundings",
+        "Evens out noise within a field or a tissue, but blurs fine detail.",
+        "prepare.steps.surroundings:Surroundings",
+        kinds=("scene",),
+        on_trial=True,
+    ),
+    StepEntry(
+        "picture-weight",
+        "Weigh columns like pictures",
+        "A table's few columns count as much as its pictures' hundreds of features.",
+        "prepare.steps.picture_weight:PictureWeight",
+        kinds=("pictures",),
+    ),
 )

@@ -20,6 +20,8 @@ COMPONENTS = 10
 NEAR_ZERO, RESTING, CROSSINGS = 0.25, 0.25, 6
 # It also swings to the other side by at least this share of its largest swing.
 OTHER_SIDE = 0.2
+# Its median is within this many standard deviations of zero, where that of peaks after SNV lies below.
+LEVEL = 0.1
 
 
 class Smooth(AlongRows):
@@ -87,5 +89,6 @@ def _is_derivative(spectra: Floats) -> bool:
     mean = (spectra / spectra.std(axis=1, keepdims=True)).mean(axis=0)
     resting = np.abs(mean) < NEAR_ZERO * mean.std()
     crossings = np.count_nonzero(np.diff(np.sign(mean[~resting])))
+    level = abs(np.median(mean)) < LEVEL * mean.std()
     two_sided = min(mean.max(), -mean.min()) > OTHER_SIDE * np.abs(mean).max()
-    return bool(resting.mean() > RESTING and crossings >= CROSSINGS and two_sided)
+    return bool(resting.mean() > RESTING and crossings >= CROSSINGS and level and two_sided)
