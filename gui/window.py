@@ -1,7 +1,8 @@
 """The main window: layout and wiring only."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPa
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from ..engine import __version__
+from ..engine.import_options import Role
 from ..engine.settings import Settings
 from ..engine.sources.samples import SAMPLES
 from . import editing, preferences
@@ -41,8 +43,9 @@ from .widgets.theme import apply_theme
 
 if TYPE_CHECKING:
     from .compare.workspace import CompareWorkspace
+    from .results.page import ResultsPage
 
-LABEL, COMPARE = range(2)
+LABEL, RESULTS, COMPARE = range(3)
 # A batch's window leaves the edge of its project's in sight.
 BATCH_OFFSET = 24
 
@@ -59,7 +62,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(batch is None)
         self.batch_windows: list[MainWindow] = []
         self._batch = batch
-        self._painted = False
+        self._painted = self._run_on_opening = False
         # Collecting in a worker could delete a widget from the wrong thread, so only this thread collects.
         self._collector = GarbageCollector(interval=1.0)
         self._collector.timer.setParent(self)
@@ -90,6 +93,17 @@ class MainWindow(QMainWindow):
             self._show_recent()
         self._update()
 
+    @cached_property
+    def results(self) -> "ResultsPage":
+        """Made on first use, so that the window paints no later for it."""
+        from .results.page import ResultsPage
+
+        page = ResultsPage(self.session, self.commands.spot_check, self.commands.report)
+        page.show_rows.connect(self.commands.show_label.trigger)
+        page.leave_out.connect(self._leave_out)
+        self._pages.addWidget(page)
+        return page
+
     def _lay_out(self) -> None:
         upper_left = _stack(scrolling(self.data), self.settings.more)
         self.settings.more_button.toggled.connect(upper_left.setCurrentIndex)
@@ -97,12 +111,13 @@ class MainWindow(QMainWindow):
         self._main = _stack(self.welcome, self.workspace)
         labeling = split("main", Qt.Orientation.Horizontal, {left: 280, self._main: 1060})
         labeling.setStretchFactor(1, 1)
-        self._pages = _stack(holding(column(labeling, margin=6)))
+        self._label_page = holding(column(labeling, margin=6))
+        self._pages = _stack(self._label_page)
         self.setCentralWidget(central := holding(column(self._pages)))
         self.banner = Banner(self.session, central)
         self.switcher = make(QTabBar, self, drawBase=False, accessibleName="Workspace")
-        self.switcher.addTab("Label")
-        self.switcher.addTab("Compare methods")
+        for title in ("Label", "Results", "Compare methods"):
+            self.switcher.addTab(title)
         self.menuBar().setCornerWidget(self.switcher)
 
     def _connect_commands(self) -> None:
@@ -119,7 +134,7 @@ class MainWindow(QMainWindow):
             commands.export: export,
             commands.export_filtered: lambda: export(self.workspace.table.model.rows),
             commands.export_specimens: lambda: export(by_specimen=True),
-            commands.report: lambda: exporting.save_report(self, session, activity, self.workspace.figures),
+            commands.report: self._save_report,
             commands.batch: self._label_batch,
             commands.join: self._join_batch,
             commands.quit: self.close,
@@ -136,6 +151,7 @@ class MainWindow(QMainWindow):
             commands.stop: activity.stop,
             commands.spot_check: lambda: show_once(SpotCheck(self.workspace, session), modal=True),
             commands.show_label: lambda: self.switcher.setCurrentIndex(LABEL),
+            commands.show_results: lambda: self.switcher.setCurrentIndex(RESULTS),
             commands.show_compare: lambda: self.switcher.setCurrentIndex(COMPARE),
             commands.help: lambda: show_once(HelpDialog(self), modal=False),
             commands.about: self._show_about,
@@ -167,8 +183,8 @@ class MainWindow(QMainWindow):
 
     def _update(self) -> None:
         session = self.session
-        labeling = self.switcher.currentIndex() == LABEL
-        self.commands.enable(self.activity.busy, self.workspace.table.is_filtered, labeling)
+        page = self.switcher.currentIndex()
+        self.commands.enable(self.activity.busy, self.workspace.table.is_filtered, page != COMPARE, page == LABEL)
         name = session.home.name if session.home else session.dataset.name if session.is_open else ""
         name = f"New batch: {name}" if self._batch else name
         self.setWindowTitle(f"{name}[*] – Fewlabel" if name else "Fewlabel[*]")
@@ -176,7 +192,21 @@ class MainWindow(QMainWindow):
 
     def _show_workspace(self) -> None:
         self._main.setCurrentWidget(self.workspace)
-        self.switcher.setCurrentIndex(LABEL)
+        if self._run_on_opening:
+            QTimer.singleShot(0, self, self.commands.run.trigger)
+        else:
+            self.switcher.setCurrentIndex(LABEL)
+        self._run_on_opening = False
+
+    def _leave_out(self, columns: list[int]) -> None:
+        options = self.session.dataset.options
+        self._run_on_opening = True
+        self.documents.reopen_with(replace(options, roles={**options.roles, **dict.fromkeys(columns, Role.IGNORED)}))
+
+    def _save_report(self) -> None:
+        from .results.report import save_report
+
+        save_report(self, self.session, self.activity, self.workspace.figures, self.results.counts.choice)
 
     def _label_batch(self) -> None:
         def show(batch: Batch) -> None:
@@ -218,7 +248,9 @@ class MainWindow(QMainWindow):
                 self.compare.settings_chosen.connect(self._adopt_settings)
                 self._pages.addWidget(self.compare)
             self.compare.set_current(self.session.dataset if self.session.is_open else None, self.session.settings)
-        self._pages.setCurrentIndex(page)
+        self._pages.setCurrentWidget(
+            self.results if page == RESULTS else self.compare if page == COMPARE and self.compare else self._label_page
+        )
         self._update()
 
     def _adopt_settings(self, settings: Settings) -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..base.problems import Cancel
-from ..base.progress import Meter
-from ..reporting.verdict import batch_verdict
+from ..reporting.verdict import verdict
 from ..sources.registry import open_new_batch
 from .common import add_files, say, say_notices
 from .import_options import add_import_options, import_options
 from .output import add_output_options, check_output, check_target, write_output
+from .progress import reading_meter
 
 
 def add_parser(commands: Any) -> None:
@@ -32,10 +32,11 @@ def apply(options: argparse.Namespace) -> None:
     from ..project.storage import load_project
 
     project = load_project(options.project)
-    batch = open_new_batch(project.dataset, options.files, import_options(options), Meter())
+    batch = open_new_batch(project.dataset, options.files, import_options(options), reading_meter())
     check_output(batch, options)
     model = model_of(project, None, Cancel())
     labeled = label_batch(project, model, batch)
     say_notices([*labeled.dataset.notices, *preparation_notices(model.prepared, batch)])
-    say(batch_verdict(labeled.status()))
+    assert labeled.result is not None
+    say(verdict(labeled.result, labeled.status()))
     write_output(labeled, options)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ..base.problems import Refusal
-from ..base.progress import Meter, Progress
 from ..dataset import TABLE
 from ..project.project import EXTENSION, Project
 from ..reporting.verdict import verdict
@@ -16,6 +15,7 @@ from ..validation.budget import Budget
 from .common import add_files, add_settings, say, say_notices, settings_from
 from .import_options import add_import_options, import_options
 from .output import add_output_options, check_output, check_target, write_output
+from .progress import reading_meter, say_progress
 
 
 def add_parser(commands: Any) -> None:
@@ -37,7 +37,7 @@ def label(options: argparse.Namespace) -> None:
     if options.save_project:
         check_target(options.save_project, *options.files, options.output)
 
-    dataset = open_source(options.files, import_options(options), Meter())
+    dataset = open_source(options.files, import_options(options), reading_meter())
     say_notices(dataset.notices)
     check_output(dataset, options)
     if dataset.kind == TABLE and dataset.label_column is None and not dataset.classes:
@@ -51,15 +51,10 @@ def label(options: argparse.Namespace) -> None:
     project = Project(dataset, settings, trial)
     prepared, request = prepare(dataset.measurements, settings), project.request(project.labeling())
     say_notices(preparation_notices(prepared, dataset))
-    result = run(prepared, request, dataset.truth, report=_say_progress)
+    result = run(prepared, request, dataset.truth, report=say_progress)
     project = replace(project, history=(result,), shown=result.number)
     say(f"{verdict(result, project.status())} {measured_on(result)}.")
     write_output(project, options)
     if options.save_project:
         save_project(project, options.save_project)
         say(f"Wrote {options.save_project}, which contains your data.")
-
-
-def _say_progress(event: object) -> None:
-    if isinstance(event, Progress):
-        say(f"{event.fraction:4.0%} {event.text}")

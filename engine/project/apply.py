@@ -11,6 +11,7 @@ from ..model.fitted import FittedModel, fit_model
 from ..prepare.prepared import Prepared, prepare
 from ..runs.result import AppliedRun, MeasuredOn, Predictions, RunRequest, RunResult
 from ..validation.assessment import Suspects
+from ..validation.specimens import spread
 from .project import Project
 
 
@@ -40,10 +41,18 @@ def label_batch(project: Project, model: FittedModel, batch: Dataset) -> Project
         own_codes.append(code)
     given = recoded(batch.given, np.array(own_codes))
 
+    # A label of the batch's own holds for that row's replicates too.
+    known, proba = (
+        spread(given, batch.grouping.specimens),
+        np.pad(answers.proba, ((0, 0), (0, len(classes) - len(labeling.names)))),
+    )
+    replicates = np.flatnonzero(known != given)
+    proba[replicates] = np.arange(len(classes)) == known[replicates, None]
+
     nobody = Suspects(np.full(len(given), np.nan), np.full(len(given), UNLABELED), np.zeros(len(given), dtype=bool))
     predictions = Predictions(
-        labels=np.where(given == UNLABELED, answers.labels, given),
-        confidence=answers.proba.max(axis=1),
+        labels=np.where(known == UNLABELED, answers.labels, known),
+        confidence=proba.max(axis=1),
         votes={},
         cut_edge=None,
         unfamiliarity=answers.unfamiliarity,
@@ -52,7 +61,8 @@ def label_batch(project: Project, model: FittedModel, batch: Dataset) -> Project
         next_rows=no_rows(),
         stop_reason=model.fit.stop_reason,
         out_of_fold=model.out_of_fold,
-        probabilities=np.pad(answers.proba, ((0, 0), (0, len(classes) - len(labeling.names)))),
+        probabilities=proba,
+        dissent=answers.dissent,
     )
     settings = model.task.settings
     request = RunRequest(settings, tuple(classes), given, batch.feature_names, grouping=batch.grouping)

@@ -11,11 +11,12 @@ from ..dataset import TABLE, Dataset
 from ..import_options import ImportOptions
 from .contract import Source
 from .export_request import TABLE_FORMATS, ExportRequest
+from .pictures.source import Pictures
 from .scenes.source import Scenes
 from .tables.source import Tables
 
 # The first that recognizes the files reads them. Tables take whatever is left.
-_IN_ORDER: tuple[Source[Any], ...] = (Scenes(), Tables())
+_IN_ORDER: tuple[Source[Any], ...] = (Scenes(), Pictures(), Tables())
 SOURCES = {source.name: source for source in _IN_ORDER}
 
 

@@ -39,5 +39,6 @@ _IN_ORDER = (
         "A made-up scene of 24 bands, with 3 strokes on each class",
         "scenes.sample:farmland",
     ),
+    Sample("pollen", "Pollen", "96 made-up pictures of pollen grains, 8 of them labeled", "pictures.sample:pollen"),
 )
 SAMPLES = {sample.name: sample for sample in _IN_ORDER}

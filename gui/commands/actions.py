@@ -58,7 +58,8 @@ class Actions(QObject):
         self.live.setToolTip("After each edit, run again in the background. It starts out on where that is quick.")
         self.join = self._action("Add This Batch to Its Pro&ject")
         self.show_label = self._action("&Label", "Ctrl+1")
-        self.show_compare = self._action("&Compare Methods", "Ctrl+2")
+        self.show_results = self._action("&Results", "Ctrl+2")
+        self.show_compare = self._action("&Compare Methods", "Ctrl+3")
         self.themes = QActionGroup(self)
         for theme in THEMES:
             action = self.themes.addAction(f"{theme.capitalize()} Theme")
@@ -89,7 +90,7 @@ class Actions(QObject):
             ],
             "&Edit": [[self.undo, self.redo], [self.copy, self.paste, self.search], labeling],
             "&Run": [[self.run, self.stop], [self.spot_check], [self.live, self.curves]],
-            "&View": [[self.show_label, self.show_compare], self.themes.actions()],
+            "&View": [[self.show_label, self.show_results, self.show_compare], self.themes.actions()],
             "&Help": [[self.help, self.about]],
         }
         for title, groups in menus.items():
@@ -112,15 +113,17 @@ class Actions(QObject):
         for widget in widgets:
             widget.addActions(keyed)
 
-    def enable(self, busy: bool, filtered: bool, in_view: bool) -> None:
+    def enable(self, busy: bool, filtered: bool, in_view: bool, rows_in_view: bool) -> None:
+        """The open data is `in_view` on the Label and Results pages, and its rows only on the first."""
         session = self._session
         status, selection, classes = session.status, session.selection, len(session.labeling.listed)
+        selection = selection if rows_in_view else selection[:0]
         keys = editing.class_keys(session.labeling).values()
         idle = session.is_open and not busy
         finished = idle and session.result is not None and session.result.predictions is not None
         self.export_specimens.setVisible(session.is_open and session.dataset.grouping.specimens is not None)
         for actions, enabled in (
-            ((self.search, self.add_class), session.is_open),
+            ((self.search, self.add_class), session.is_open and rows_in_view),
             ((self.run, self.labels_file, self.save, self.save_as, self.export, self.export_specimens), idle),
             ((self.import_options,), idle and session.dataset.from_text),
             ((self.stop,), busy),
@@ -132,8 +135,8 @@ class Actions(QObject):
             # A digit that is no class's key starts a class name instead.
             *(((action,), len(selection) and digit in keys) for digit, action in self.label.items()),
             ((self.accept,), (editing.suggestions(status, selection) != UNLABELED).any()),
-            ((self.confirm,), len(editing.confirmable(session))),
-            ((self.clear,), len(editing.clearable(session))),
+            ((self.confirm,), rows_in_view and len(editing.confirmable(session))),
+            ((self.clear,), rows_in_view and len(editing.clearable(session))),
             ((self.rename_class,), classes),
             ((self.merge_classes,), classes > 1),
         ):

@@ -51,7 +51,7 @@ class Workspace(QWidget):
         self._plots = plots = split("plots", ACROSS, {self.large: 410, self.curves: 330})
         middle = split("middle", DOWN, {plots: 450, self.tabs: 220})
 
-        self.verdict = VerdictPanel(session, actions.export, actions.spot_check)
+        self.verdict = VerdictPanel(session, actions.export, actions.spot_check, actions.run, actions.import_options)
         self.queues, self.row = QueuePanel(session), RowPanel(session)
         self.label_bar = LabelBar(session, actions.accept, actions.confirm, actions.clear)
         reviewing = holding(column((self.queues, 1), self.label_bar))

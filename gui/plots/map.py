@@ -51,7 +51,7 @@ SOURCE_NAMES = {
 PLAIN = LabelSource.AUGMENTED
 # How many pixels larger the user's own rows are drawn.
 OWN_GROWTH = {LabelSource.GIVEN: 4.5, LabelSource.EDITED: 2}
-RING_SHAPES = {Flag.RELABELED: "o", Flag.REJECTED: "s", Flag.UNFAMILIAR: "t", Flag.SUSPECT: "o"}
+RING_SHAPES = {Flag.RELABELED: "o", Flag.REJECTED: "s", Flag.UNFAMILIAR: "t", Flag.DISAGREES: "d", Flag.SUSPECT: "o"}
 
 
 class MapPlot(Figure):

@@ -25,7 +25,8 @@ def test_a_sample_goes_from_one_click_to_an_exported_csv(user, method, tmp_path,
     choose_method(user, method)
     user.run()
     assert user.session.result.request.settings.method == method
-    assert user.workspace.verdict.sentence.text().startswith("Labeled 163 rows, about")
+    assert user.workspace.verdict.detail.text().startswith("Labeled 163 rows.")
+    assert user.workspace.verdict.headline.text().startswith("About")
     rows = read_export(user.export(tmp_path / "out.csv"))
     assert len(rows) == 178
     assert np.mean([row["fewlabel_label"] == row["true class"] for row in rows]) > 0.85
@@ -56,7 +57,7 @@ def test_the_plots_move_during_a_run_and_stop_keeps_the_last_round(opened, gate,
     assert user.window.run_bar.button.text() == "Stop"
     user.click(user.window.run_bar.button)
     assert not user.window.activity.busy
-    assert workspace.verdict.sentence.text().startswith("Partial result")
+    assert workspace.verdict.detail.text().startswith("Partial result")
     gate.release(1000)
     rows = read_export(user.export(tmp_path / "partial.csv"))
     assert len(user.session.result.rounds) == 3
@@ -137,11 +138,11 @@ def test_a_fully_labeled_table_is_checked_or_tried(user, clumps, write_table):
     X, truth, _ = clumps()
     user.open(write_table(X, truth))
     user.run()
-    assert user.workspace.verdict.sentence.text().startswith("Checked 150 labels: none")
+    assert user.workspace.verdict.headline.text().startswith("None of your labels")
     user.pick(user.window.run_bar.purpose, "Trial: keep some per class")
     assert "settings have changed" in user.workspace.verdict.stale.text()
     user.run()
-    assert user.workspace.verdict.sentence.text().startswith("Trial: labeled 135 rows")
+    assert user.workspace.verdict.detail.text().startswith("Trial: labeled 135 rows")
     assert "135 rows with a hidden true class" in user.workspace.accuracy.caption.text()
 
 
