@@ -168,7 +168,7 @@ def test_pasted_cells_open(user):
     user.wait()
     user.run()
     assert user.session.status.label.tolist() == [0, 0, 1, 1]
-    assert "Too few labels" in user.workspace.verdict.detail.text()
+    assert "Too few labels" in user.workspace.verdict.headline.text()
 
 
 def test_settings_that_a_method_ignores_are_disabled_and_say_why(user):
