@@ -1,4 +1,7 @@
-"""Two windows on the same projects take random commands and are killed at random. `FEWLABEL_WALK=1000` walks longer."""
+"""Two windows on the same projects take random commands and are killed at random.
+
+For a longer walk, set `FEWLABEL_WALK=500` and give pytest `-o faulthandler_timeout=0`.
+"""
 
 import json
 import os
