@@ -5,7 +5,7 @@ import numpy as np
 from ..base.arrays import UNLABELED
 from ..labeling.edits import Edit, EditKind, Labeling
 from ..labeling.status import row_status
-from ..runs.result import RunResult
+from ..runs.result import Predictions, RunResult
 from .project import Project
 
 # A class that was added and undone leaves a gap among the codes. Nobody undoes this many.
@@ -52,13 +52,31 @@ def _check_run(result: RunResult, n_rows: int) -> None:
         _check_codes(one.labels, n_classes, len(one.rows))
         for rows in (one.rows, one.relabeled, one.rejected):
             _check_rows(rows, n_rows)
-    if found := result.predictions:
-        for codes in (found.labels, found.suspects.suggestion, *found.votes.values()):
+    request = result.request
+    _check_per_row(n_rows, request.origins, request.grouping.specimens, request.grouping.groups)
+    if result.predictions:
+        _check_predictions(result.predictions, n_rows, n_classes)
+        for checked in (result.predictions.estimate, result.predictions.out_of_fold):
+            # A batch holds the evidence of the project that labeled it, which is about other rows.
+            if checked and not result.applied:
+                _check_rows(checked.rows, n_rows)
+                _check_codes(checked.actual, n_classes, len(checked.rows))
+
+
+def _check_predictions(found: Predictions, n_rows: int, n_classes: int) -> None:
+    for codes in (found.labels, found.suspects.suggestion, found.dissent, *found.votes.values()):
+        if codes is not None:
             _check_codes(codes, n_classes, n_rows)
-        _check_rows(found.next_rows, n_rows)
-        for values in (found.confidence, found.unfamiliarity, found.cut_edge, found.suspects.flagged):
-            _require(values is None or values.shape == (n_rows,), "a value for each row")
-        _require(found.probabilities is None or found.probabilities.shape == (n_rows, n_classes), "the probabilities")
+    if found.estimate:
+        _check_codes(found.estimate.predicted, n_classes, len(found.estimate.rows))
+    for rows in (found.next_rows, found.unseen):
+        _check_rows(rows, n_rows)
+    _check_per_row(n_rows, found.confidence, found.unfamiliarity, found.cut_edge, found.suspects.flagged)
+    _require(found.probabilities is None or found.probabilities.shape == (n_rows, n_classes), "the probabilities")
+
+
+def _check_per_row(n_rows: int, *arrays: np.ndarray | None) -> None:
+    _require(all(values is None or values.shape == (n_rows,) for values in arrays), "a value for each row")
 
 
 def _check_rows(rows: np.ndarray, n_rows: int) -> None:

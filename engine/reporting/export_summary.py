@@ -1,5 +1,6 @@
 """What an exported workbook says of itself, for a reader who has neither the project nor Fewlabel."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from .. import __version__
@@ -9,7 +10,7 @@ from ..base.problems import Cancel
 from ..project.project import Project
 from ..sources.export_request import Section
 from .run_report import settings_in_words
-from .verdict import batch_verdict, verdict
+from .verdict import tell_verdict
 from .wording import measured_on
 
 
@@ -36,10 +37,12 @@ def _verdict(project: Project, stale_because: str) -> Section:
     result, status = project.result, project.status()
     if result is None:
         lines = ["Nothing was run, so every label is your own."]
-    elif result.applied:
-        lines = [batch_verdict(status), f"The labels come from the project on {result.applied.project}."]
     else:
-        lines = [verdict(result, status), f"{measured_on(result)}."]
+        told = tell_verdict(result, status)
+        lines = [str(replace(told, lines=())), *map(str, told.lines)]
+        lines.append(
+            f"Labeled by the project on {result.applied.project}." if result.applied else f"{measured_on(result)}."
+        )
     if stale_because:
         lines.append(f"The {stale_because} have changed since this run.")
     return Section("Verdict", [(line,) for line in lines])

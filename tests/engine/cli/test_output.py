@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from fewlabel.engine import __version__, cli
+from fewlabel.engine.labeling.status import Flag, LabelSource
 from fewlabel.engine.sources.export_request import SUMMARY_SHEET
 
 VERSION_1 = Path(__file__).parents[2] / "stored" / "version-1.fewlabel"
@@ -85,6 +86,7 @@ def test_a_workbook_explains_itself(table, tmp_path, capsys):
     assert (summary["Seed"][0], __version__ in summary["Run"][0]) == ("41", True)
     assert lines[[line[0] for line in lines].index("Verdict") + 1][0] in capsys.readouterr().err
     assert {*header[-9:-3], "fewlabel_p_…"} < set(summary)
+    assert {code.word for code in (*Flag, *LabelSource) if code} < {str(line[1]).partition(":")[0] for line in lines}
 
 
 def test_a_read_only_file_is_not_replaced(tmp_path, capsys):

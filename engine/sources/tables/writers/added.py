@@ -30,8 +30,9 @@ _MEANINGS = {
         "relabeled: the neighbor test changed the inferred label.",
         "rejected: the row failed the neighbor test, and was not learned from.",
         "unfamiliar: the row is unlike any labeled one.",
+        "disagrees: taken alone, this row would get another class than its specimen.",
     ],
-    "fewlabel_suggestion": ["For a suspect label, the likelier class."],
+    "fewlabel_suggestion": ["For a suspect label or a row that disagrees, the other class."],
     _EACH_CLASS: ["The probability of the class that the column names. It is 1 or 0 where the label is your own."],
     ROW_COUNT_COLUMN: ["How many rows the specimen has."],
 }
