@@ -24,6 +24,11 @@ ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean",
 }
+TABLE_SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".txt", ".data", ".gz"),
+    *(".xlsx", ".xlsm", ".xls", ".ods"),
+    *(".arff", ".dat", ".mat", ".libsvm", ".svm", ".scale", ".parquet"),
+)
 LEARN_FROM = ("pictures", "columns", "both")
 NO_HEADER = 0
 NO_LABEL_COLUMN = ""

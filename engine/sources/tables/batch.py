@@ -1,6 +1,5 @@
 """Open a new batch with exactly the columns of the table that was learned from."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import UNLABELED, Floats, Ints
 from ...base.problems import Cancel, Notice, Refusal, counted
 from ...base.progress import Meter, Report
 from ...dataset import Column
@@ -20,8 +19,9 @@ from .infer.grouping import grouping_notices, grouping_of, guess_grouping
 from .infer.labels.file import match_labels
 from .infer.profile import Profile, profiles_of
 from .infer.reasons import Reason
-from .opening import GUESS, label_file, stages
-from .reading import open_table
+from .opening import GUESS, as_paths, label_file, stages
+from .layout.blocks import match_by_name
+from .stacking import FILE_COLUMNS, STACKED, has_column, open_tables, stack, with_column
 from .table import Table
 from .text import names
 from .text.cells import texts
@@ -34,14 +34,15 @@ FEW_ROWS = 20
 
 def open_batch(
     training: TableDataset,
-    path: Path | str,
+    path: Path | str | Sequence[Path],
     options: ImportOptions = GUESS,
     cancel: Cancel | None = None,
     report: Report | None = None,
 ) -> TableDataset:
     """The batch's `X` has the training columns in their order, and its `classes` start with the training classes."""
-    reading, preparing = stages(Path(path).name, cancel, report)
-    table = _fitting_table(training, Path(path), options, reading)
+    paths = as_paths(path)
+    reading, preparing = stages(paths[0].name, cancel, report)
+    table = _fitting_table(training, paths, options, reading)
     places = _places(training.table, table)
     profiles = profiles_of(table)
     columns = _columns(training, table, profiles, places, options)
@@ -89,18 +90,43 @@ def open_batch(
     )
 
 
+def join_batch(dataset: TableDataset, batch: TableDataset, meter: Meter) -> TableDataset:
+    """Both tables' rows, with the columns, features and classes of the first. A column names each row's file."""
+    old, new = dataset.table, batch.table
+    named = next((name for name in FILE_COLUMNS if has_column(old, name) and old.origin.format == STACKED), None)
+    if named is None:
+        named = next((name for name in FILE_COLUMNS if not has_column(old, name)), FILE_COLUMNS[0])
+        old = with_column(old, named, old.name, first=False)
+    table = stack([old, new if has_column(new, named) else with_column(new, named, new.name, first=False)])
+    profiles = profiles_of(table)
+    added = table.names[len(dataset.columns) :]
+    columns = (*dataset.columns, *(Column(name, Role.IGNORED, Reason.NOT_LEARNED) for name in added))
+    grouping = grouping_of(profiles, columns)
+
+    def both(first: Ints | None, second: Ints | None) -> Ints:
+        parts = (np.full(one.n_rows, UNLABELED) if codes is None else codes for codes, one in ((first, dataset), (second, batch)))
+        codes = np.concatenate(list(parts))
+        return np.where(codes < len(dataset.classes), codes, UNLABELED)
+
+    accepted = np.concatenate([np.zeros(one.n_rows, bool) if one.accepted is None else one.accepted for one in (dataset, batch)])
+    return TableDataset.of(
+        table=table,
+        options=table.origin.as_options(dataset.options),
+        columns=columns,
+        features=dataset.features,
+        X=features.build_matrix(dataset.features, profiles, meter),
+        given=both(dataset.given, batch.given),
+        classes=dataset.classes,
+        truth=None if dataset.truth is None else both(dataset.truth, batch.truth),
+        accepted=accepted if accepted.any() else None,
+        positions=features.build_positions(assemble.with_role(Role.POSITION, profiles, columns)),
+        grouping=grouping,
+        notices=dataset.notices,
+    )
+
+
 def _places(training: Table, batch: Table) -> dict[int, int]:
-    """The batch's column for each training column that it has. Names spelled alike go first; repeats go in order."""
-    places: dict[int, int] = {}
-    for spelling in (str, names.key):
-        taken, free = set(places.values()), defaultdict(list)
-        for index, header in enumerate(batch.headers):
-            if index not in taken:
-                free[spelling(header)].append(index)
-        for index, header in enumerate(training.headers):
-            if index not in places and free[spelling(header)]:
-                places[index] = free[spelling(header)].pop(0)
-    return places
+    return match_by_name(training.headers, batch.headers)
 
 
 def _missing(training: TableDataset, table: Table) -> list[str]:
@@ -109,16 +135,16 @@ def _missing(training: TableDataset, table: Table) -> list[str]:
     return [training.table.names[column] for column in needed if column not in places]
 
 
-def _fitting_table(training: TableDataset, path: Path, options: ImportOptions, meter: Meter) -> Table:
+def _fitting_table(training: TableDataset, paths: Sequence[Path], options: ImportOptions, meter: Meter) -> Table:
     """The training table's names say more than any guess: if they are not found, other readings are tried."""
-    table = _with_absent_zeros(training, open_table(path, options, meter))
+    table = _with_absent_zeros(training, open_tables(paths, options, meter))
     missing = _missing(training, table)
     if not missing:
         _check_headerless(training, table)
         return table
     for other in _other_readings(training, table, options):
         with suppress(Refusal):
-            candidate = open_table(path, other, meter)
+            candidate = open_tables(paths, other, meter)
             if not _missing(training, candidate):
                 return candidate
     spare = set(table.names) - {table.names[index] for index in _places(training.table, table).values()}

@@ -11,13 +11,16 @@ from .table import Table
 class Feature:
     """How a table column becomes numbers: one 0/1 column for each of its `levels`, or, without any, its values.
 
-    `floor` is the value of a cell such as "<LOD".
+    `floor` is the value of a cell such as "<LOD", and `ceiling` of one such as "Undetermined", if that is known.
+    A new batch is converted to `unit`.
     """
 
     column: int
     name: str
     levels: tuple[str, ...] = ()
     floor: float = 0.0
+    ceiling: float | None = None
+    unit: str = ""
 
     @property
     def names(self) -> tuple[str, ...]:

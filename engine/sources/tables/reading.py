@@ -94,19 +94,20 @@ def table_of(content: bytes, name: str, path: Path | None, options: ImportOption
         raise UnusableTable("The header row counts from 1. Give 0 for a table without a header.")
     grid = read_grid(_raw(content, name, options, meter))
     if grid.headers is None:
-        headers, columns, origin = lay_out(grid.columns, grid.origin, options)
+        headers, columns, origin, other_rows = lay_out(grid, options)
     else:
-        headers, columns, origin = grid.headers, grid.columns, grid.origin
+        headers, columns, origin, other_rows = grid.headers, grid.columns, grid.origin, None
     if not columns or not len(columns[0]):
         raise Refusal("The table is empty: it has no rows. Check that this is the right file.")
     if origin.format == "delimited" and EXPORT_COLUMNS[0] in headers:
         headers = tuple(unguarded(pa.array(headers)).to_pylist())
         columns = [unguarded(column) for column in columns]
+        other_rows = other_rows and replace(other_rows, columns=tuple(map(unguarded, other_rows.columns)))
     if origin.encoding and not options.encoding:
         origin = replace(origin, notices=(*encoding_notices(content, origin.encoding), *origin.notices))
     if len(content) <= KEPT_BYTES or origin.format in FORMATS_KEPT_WHOLE:
         origin = replace(origin, content=content)
-    return Table(name, path, headers, tuple(columns), with_decimal(origin, columns, options.decimal))
+    return Table(name, path, headers, tuple(columns), with_decimal(origin, columns, options.decimal), other_rows)
 
 
 def with_decimal(origin: Origin, columns: list[Cells], decimal: str | None) -> Origin:

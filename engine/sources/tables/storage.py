@@ -86,10 +86,7 @@ def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> TableD
     columns = tuple(
         Column(str(one["name"]), Role(one["role"]), reason_of(str(one["reason"]))) for one in decisions["columns"]
     )
-    features = tuple(
-        Feature(int(one["column"]), str(one["name"]), _texts(one["levels"]), float(one["floor"]))
-        for one in decisions["features"]
-    )
+    features = tuple(map(_feature, decisions["features"]))
     if len(columns) != len(table.headers) or not (features or Role.PICTURE in (one.role for one in columns)):
         raise ValueError("the columns do not fit the table")
     for codes in (rows["given"], rows.get("truth", rows["given"])):
@@ -111,6 +108,18 @@ def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> TableD
         positions=build_positions(with_role(Role.POSITION, profiles, columns)),
         notices=_notices(decisions["notices"]),
         doubtful=False,
+    )
+
+
+def _feature(stored: Mapping[str, Any]) -> Feature:
+    ceiling = stored.get("ceiling")
+    return Feature(
+        int(stored["column"]),
+        str(stored["name"]),
+        _texts(stored["levels"]),
+        float(stored["floor"]),
+        None if ceiling is None else float(ceiling),
+        str(stored.get("unit", "")),
     )
 
 

@@ -16,6 +16,7 @@ from ..table import Table, UnusableTable
 from ..text import names
 from ..text.names import listed, quoted
 from . import features, roles
+from .bookkeeping import bookkeeping_columns
 from .grouping import grouping_notices, grouping_of, guess_grouping
 from .labels import earlier
 from .labels.column import Labels, guess_label_column, read_labels, repeats_labels
@@ -54,6 +55,9 @@ def _prepare(table: Table, options: ImportOptions, meter: Meter, apart: LabelFil
         _column(table, index, profile, Role.LABEL if index == label else chosen.get(index))
         for index, profile in enumerate(meter.part(0.6, 0.9).over(profiles))
     ]
+    for index in bookkeeping_columns(table.names) - {*chosen, label}:
+        if columns[index].role in (Role.NUMBER, Role.CATEGORY):
+            columns[index] = Column(table.names[index], Role.IGNORED, Reason.BOOKKEEPING)
     if isinstance(apart, LabelFile):
         apart = match_labels(apart, table, naming_columns(columns, profiles), table.n_rows, options.unlabeled or None)
     labels = apart or labels_of(table, profiles, label, options.unlabeled)
@@ -194,7 +198,7 @@ def _holds_truth(profile: Profile, labels: Labels) -> bool:
 
 
 def guess_column(table: Table, index: int, profile: Profile) -> Column:
-    if holds_pictures(profile, table.path and table.path.parent):
+    if holds_pictures(profile, table.path if table.origin.parts else table.path and table.path.parent):
         return Column(profile.name, Role.PICTURE)
     return roles.guess_role(profile, table.origin.declared.get(index))
 

@@ -9,19 +9,25 @@ from ....base.problems import Notice, Refusal, counted
 from ....base.progress import Meter
 from ..dataset import Feature
 from ..limits import MAX_CELLS
-from ..text import spelling
+from ..text import names, spelling
 from ..text.names import listed, quoted
+from ..text.units import conversion
 from .profile import Profile
 from .roles import MAX_LEVELS
 
 NO_LEVEL = -1
+LAST_CYCLE = 40.0
 GAPS = ("", "?", "<null>")
 # From this many rows on, a category seen once is left out: scaled, it would set its row far from all others.
 ROWS_TO_DROP_ONE_OFFS = 30
 
 
 def number_feature(column: int, profile: Profile) -> Feature:
-    return Feature(column, profile.name, floor=float(profile.known.min()))
+    """Half the lowest value is the usual stand-in for one below the limit, and the last cycle for no amplification."""
+    low, high = float(profile.known.min()), float(profile.known.max())
+    if len(profile.numbers.no_signal) or names.says_cycles(profile.name):
+        high = max(high, LAST_CYCLE)
+    return Feature(column, profile.name, floor=min(low, low / 2), ceiling=high, unit=profile.numbers.unit)
 
 
 def category_feature(column: int, profile: Profile) -> Feature:
@@ -59,8 +65,11 @@ def build_matrix(features: Sequence[Feature], profiles: Sequence[Profile], meter
             for level in range(len(feature.levels)):
                 X[:, start + level] = codes == level
         else:
-            X[:, start] = profile.numbers.values
-            X[profile.numbers.below, start] = feature.floor
+            numbers = profile.numbers
+            X[:, start] = numbers.values * conversion(numbers.unit, feature.unit)
+            X[numbers.below, start] = feature.floor
+            if feature.ceiling is not None:
+                X[numbers.above, start] = X[numbers.no_signal, start] = feature.ceiling
         start += len(feature.levels) or 1
     return X
 
@@ -80,21 +89,18 @@ def cell_notices(features: Sequence[Feature], profiles: Sequence[Profile]) -> li
     """How many cells of the number columns held no plain number, and what stands in for them."""
     numeric = [profiles[feature.column] for feature in features if not feature.levels]
     estimated = "an estimate stands in while labeling, and is not exported"
+
+    def cells(kind: str) -> list[Ints]:
+        return [getattr(profile.numbers, kind) for profile in numeric]
+
     kinds = (
         ("missing", [_gaps(profile) for profile in numeric], "with no value", estimated),
-        ("words", [profile.numbers.words for profile in numeric], "with text in place of a number", estimated),
-        (
-            "bounded",
-            [profile.numbers.bounded for profile in numeric],
-            "past a limit",
-            "<x counts as half of x, and >x as x",
-        ),
-        (
-            "below-limit",
-            [profile.numbers.below for profile in numeric],
-            "below an unstated limit",
-            "each counts as its column's lowest value",
-        ),
+        ("words", cells("words"), "with text in place of a number", estimated),
+        ("bounded", cells("bounded"), "past a limit", "<x counts as half of x, and >x as x"),
+        ("below-limit", cells("below"), "too low to measure", "each counts as half its column's lowest value"),
+        ("above-limit", cells("above"), "too high to measure", "each counts as its column's highest value"),
+        ("no-signal", cells("no_signal"), "with no amplification", f"each counts as cycle {LAST_CYCLE:g} or the last"),
+        ("converted", cells("converted"), "in another unit", "each was converted to its column's unit"),
     )
     notices = []
     for code, rows, what, done in kinds:
@@ -103,15 +109,16 @@ def cell_notices(features: Sequence[Feature], profiles: Sequence[Profile]) -> li
             typed = [text for profile, where in found[:20] for text in profile.cells.take(where[:50]).to_pylist()]
             examples = list(dict.fromkeys(filter(str.strip, typed)))[:3]
             such_as = f" (such as {listed(examples)})" if examples else ""
-            cells = counted(sum(len(where) for _, where in found), "cell")
+            count = counted(sum(len(where) for _, where in found), "cell")
             columns = listed([profile.name for profile, _ in found], 4)
-            notices.append(Notice(code, f"{cells} {what}{such_as} in {columns}: {done}.", warning=code == "words"))
+            notices.append(Notice(code, f"{count} {what}{such_as} in {columns}: {done}.", warning=code == "words"))
     return notices
 
 
 def _gaps(profile: Profile) -> Ints:
     gaps = np.isnan(profile.numbers.values)
-    gaps[profile.numbers.below] = gaps[profile.numbers.words] = False
+    numbers = profile.numbers
+    gaps[np.concatenate([numbers.below, numbers.above, numbers.no_signal, numbers.words])] = False
     return np.flatnonzero(gaps)
 
 

@@ -42,6 +42,7 @@ ALIKE_BY_DESIGN, MOST_REPLICATES = 0.2, 12
 MOST_ROWS = 50
 _OPEN_TO_GUESS = (
     "",
+    Reason.NOT_AN_INPUT,
     Reason.NOT_LEARNED,
     Reason.AN_ID,
     Reason.COUNTER,
@@ -174,7 +175,8 @@ def _may_group(profile: Profile, column: Column) -> bool:
     named = names.says_place(name) or names.says_individual(name) or names.says_id(name)
     if profile.is_numeric and not named:
         # A measurement may repeat too, but does not number blocks of rows.
-        return names.key(name) == "group" or (column.reason == Reason.COUNTER and (np.diff(profile.known) >= 0).all())
+        in_blocks = column.reason == Reason.COUNTER and bool((np.diff(profile.known) >= 0).all())
+        return in_blocks or names.key(name) == "group"
     return named or column.reason != Reason.FREE_TEXT
 
 

@@ -1,20 +1,26 @@
 """The facts about one column that the guesses rest on, each worked out on first use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
-from ....base.arrays import Floats, Ints
+from ....base.arrays import Floats, Ints, no_rows
 from ..table import Table
+from ..text import names
 from ..text.cells import Cells, matches
 from ..text.numbers import Numbers, read_numbers
+from ..text.units import unit_in
 
 SAMPLE_SIZE = 500
 INVISIBLE = " \u200b\ufeff\0"
 # Up to this many different numbers, a column may be a list of grades rather than a measurement.
 FEW_VALUES = 10
+# What instruments and databases write for a missing number.
+PLACEHOLDERS = (-99, -99.9, -99.99, -999, -999.9, -999.25, -999.99, -9999, -9999.9, -99999, -999999)
+# A qPCR run has at most this many cycles, and nothing crosses the threshold in the first few.
+CYCLES = (5, 50)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +50,20 @@ class Profile:
 
     @cached_property
     def numbers(self) -> Numbers:
-        return read_numbers(self.cells, self.decimal)
+        numbers = _without_placeholders(read_numbers(self.cells, self.decimal, unit_in(self.name)))
+        if not len(numbers.no_signal) and not len(numbers.below):
+            return numbers
+        known = numbers.values[~np.isnan(numbers.values)]
+        like_cycles = len(numbers.no_signal) and ((CYCLES[0] < known) & (known <= CYCLES[1])).all()
+        if names.says_cycles(self.name) or (like_cycles and (not len(known) or (known % 1).any())):
+            # What was not detected would have taken more cycles than were run.
+            return replace(numbers, no_signal=np.union1d(numbers.no_signal, numbers.below), below=no_rows())
+        return replace(numbers, no_signal=no_rows())
+
+    @property
+    def n_values(self) -> int:
+        """How many cells say something of the value, if only that it is too low or too high to measure."""
+        return len(self.known) + len(self.numbers.below) + len(self.numbers.above) + len(self.numbers.no_signal)
 
     @property
     def known(self) -> Floats:
@@ -86,6 +105,17 @@ class Profile:
     def is_whole(self) -> bool:
         known = self.known
         return self.is_numeric and bool((known == np.rint(known)).all())
+
+
+def _without_placeholders(numbers: Numbers) -> Numbers:
+    """-999 is a measurement only in a column whose other values come near it."""
+    values = numbers.values
+    if not (values <= PLACEHOLDERS[0]).any() or not (marked := np.isin(values, PLACEHOLDERS)).any():
+        return numbers
+    others = values[~marked & ~np.isnan(values)]
+    if len(others) and others.min() < 0:
+        marked &= values < min(2 * others.min(), others.min() - np.ptp(others))
+    return replace(numbers, values=np.where(marked, np.nan, values))
 
 
 def profiles_of(table: Table) -> list[Profile]:

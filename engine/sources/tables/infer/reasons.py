@@ -18,6 +18,7 @@ class Reason(StrEnum):
     FREE_TEXT = "free text"
     TOO_VARIED = "too many different values"
     BOOKKEEPING = "bookkeeping, not a measurement"
+    TREATMENT = "a treatment, to compare the classes by"
     EXPORTED = "from an earlier export"
     OTHER_LABELS = "another column of labels"
     NOT_AN_INPUT = "not among the file's inputs"

@@ -44,6 +44,9 @@ def guess_role(profile: Profile, declared: Role | None = None) -> Column:
         reason = Reason.NOT_AN_INPUT
     elif names.class_likeness(profile.name) > 1 and 0 < profile.counts.sum() < 0.8 * len(profile.cells):
         reason = Reason.OTHER_LABELS
+    elif names.says_treatment(profile.name) and not profile.is_numeric and len(profile.counts) > 1:
+        # Learned from, it would pull each treatment's rows toward the classes that its few labels happen to have.
+        reason = Reason.TREATMENT
     elif profile.is_numeric:
         reason = _flat(profile) if declared == Role.NUMBER else _not_a_measurement(profile)
         is_code = declared == Role.CATEGORY or names.says_id(profile.name)
@@ -62,9 +65,10 @@ def is_date(profile: Profile) -> bool:
 
 def _flat(profile: Profile) -> str:
     known = profile.known
-    if np.ptp(known) <= ROUNDING * np.abs(known).max() or _is_noise_around_zero(known):
+    flat = np.ptp(known) <= ROUNDING * np.abs(known).max() or _is_noise_around_zero(known)
+    if flat and profile.n_values == len(known):
         return Reason.CONSTANT if len(known) > len(profile.cells) / 2 else Reason.MOSTLY_EMPTY
-    return Reason.MOSTLY_EMPTY if len(known) < 0.05 * len(profile.cells) else ""
+    return Reason.MOSTLY_EMPTY if profile.n_values < 0.05 * len(profile.cells) else ""
 
 
 def _is_noise_around_zero(values: Floats) -> bool:

@@ -11,18 +11,35 @@ from ....base.arrays import Floats, Ints, Mask
 from ....import_options import NO_HEADER, ImportOptions
 from ..text import names
 from ..text.cells import Cells, is_blank, matches, row_major
-from ..text.numbers import ANY_NUMBER, is_missing, read_numbers
+from ..text.numbers import ANY_NUMBER, UNCERTAINTY, is_missing, read_numbers
 
 # The header is looked for in this corner of the sheet.
 HEAD_ROWS = 200
 HEAD_COLUMNS = 100
+# The label row of a table that runs sideways is among this many rows at either end, and its names in these columns.
+EDGE_ROWS, MARGIN_COLUMNS = 20, 5
+# A row that fills less than this share of the usual cells is a title.
+FULL_ROW = 0.6
+# In a table of words alone, the header is among this many rows below the titles.
+WORDY_ROWS = 10
+# A header of numbers is told by steady steps. From this many on, rounding may bend them by this share.
+MANY_STEPS, ROUNDED_STEP, EXACT_STEP = 5, 0.02, 1e-4
+# This share of its steps must be even, or of its numbers lie outside their columns, to count as a sign.
+NEARLY_ALL = 0.9
+# A column's range says something once it has this many rows.
+ROWS_FOR_A_RANGE = 10
+# Of the four signs of a header of numbers, one alone may be chance.
+SIGNS_NEEDED = 2
+
+_ORANGE_TYPES = {"continuous", "discrete", "string", "time", "c", "d", "s", "t"}
 
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    """The first filled rows, as arrays of rows by columns."""
+    """The first filled rows, as arrays of rows by columns. `rows` and `columns` give their places in the sheet."""
 
     rows: Ints
+    columns: Ints
     text: np.ndarray
     filled: Mask
     number: Mask
@@ -30,14 +47,15 @@ class Head:
 
     @classmethod
     def of(cls, columns: Sequence[Cells], rows: Ints) -> "Head":
+        places = np.arange(len(columns))
         if len(columns) > HEAD_COLUMNS:
-            columns = [*columns[: HEAD_COLUMNS // 2], *columns[-HEAD_COLUMNS // 2 :]]
+            places = np.concatenate([places[: HEAD_COLUMNS // 2], places[-HEAD_COLUMNS // 2 :]])
         rows = rows[:HEAD_ROWS]
-        flat = pc.utf8_trim_whitespace(row_major([column.take(rows) for column in columns]))
-        number = matches(flat, rf"[<>]? ?{ANY_NUMBER} ?%?")
+        flat = pc.utf8_trim_whitespace(row_major([columns[place].take(rows) for place in places.tolist()]))
+        number = matches(flat, rf"[<>]? ?{ANY_NUMBER} ?%?(?:{UNCERTAINTY})?")
         word = ~number & ~is_missing(flat) & ~matches(flat, "<.*")
         parts = (flat.to_numpy(zero_copy_only=False), ~is_blank(flat), number, word)
-        return cls(rows, *(part.reshape(len(rows), -1) for part in parts))
+        return cls(rows, places, *(part.reshape(len(rows), -1) for part in parts))
 
     @property
     def lower(self) -> slice:
@@ -49,8 +67,21 @@ class Head:
         return self.number[self.lower].sum(axis=0) > self.word[self.lower].sum(axis=0)
 
 
+def row_texts(columns: Sequence[Cells], row: int) -> list[str]:
+    return [column[int(row)].as_py().strip() for column in columns]
+
+
+def is_orange_types(cells: Sequence[str]) -> bool:
+    """Whether this is the second row of a file from Orange or Quasar. A discrete column may list its values there."""
+    typed = [text for text in cells if text and " " not in text]
+    named = any(len(text) > 1 for text in typed) or "c" in typed
+    return len(typed) >= max(2, len([text for text in cells if text]) / 2) and named and set(typed) <= _ORANGE_TYPES
+
+
 def _names_labels(text: str, label_column: str | None) -> bool:
-    return names.key(text) == names.key(label_column) if label_column else names.class_likeness(text) == 3
+    return (
+        names.key(text) == names.key(label_column) if label_column else names.class_likeness(text) == names.NAMES_CLASS
+    )
 
 
 def _names_label_column(head: Head, row: int, label_column: str | None) -> bool:
@@ -59,8 +90,10 @@ def _names_label_column(head: Head, row: int, label_column: str | None) -> bool:
 
 def runs_sideways(columns: Sequence[Cells], rows: Ints, options: ImportOptions) -> bool:
     """Whether the label's name heads a row, in a first column of names that are all different."""
-    ends = np.union1d(rows[:20], rows[-20:])
-    first = next((column.take(ends) for column in columns[:5] if not is_blank(column.take(ends)).all()), None)
+    ends = np.union1d(rows[:EDGE_ROWS], rows[-EDGE_ROWS:])
+    first = next(
+        (column.take(ends) for column in columns[:MARGIN_COLUMNS] if not is_blank(column.take(ends)).all()), None
+    )
     if first is None or len(columns) < 4 or len(rows) < 2:
         return False
     row_names = [text for text in first.to_pylist() if text.strip()]
@@ -84,7 +117,7 @@ def first_full_row(head: Head) -> int:
     """Titles fill few cells."""
     filled = head.filled.sum(axis=1)
     usual = np.median(filled[head.lower])
-    return int(np.argmax(filled >= min(usual, max(2, 0.6 * usual))))
+    return int(np.argmax(filled >= min(usual, max(2, FULL_ROW * usual))))
 
 
 def first_sample(head: Head) -> int:
@@ -97,8 +130,10 @@ def first_sample(head: Head) -> int:
 def guess_header_row(head: Head, label_column: str | None) -> int:
     lower, numeric = head.lower, head.numeric
     top = first_full_row(head)
+    if numeric.any() and len(head.rows) > 2 and is_orange_types(head.text[1].tolist()):
+        return int(head.rows[0]) + 1
     if not numeric.any():
-        top = _best_header(head, range(top, min(top + 10, len(head.rows))), label_column, named=True)
+        top = _best_header(head, range(top, min(top + WORDY_ROWS, len(head.rows))), label_column, named=True)
         recurring = (head.text[top + 1 :] == head.text[top]).any(axis=0) & head.filled[top]
         is_header = recurring.mean() <= 0.5 or _has_known_name(head, top, label_column)
         return int(head.rows[top]) + 1 if is_header else NO_HEADER
@@ -133,7 +168,7 @@ def _best_header(head: Head, candidates: Sequence[int], label_column: str | None
 def _has_known_name(head: Head, row: int, label_column: str | None) -> bool:
     """Whether a cell such as "class" or "ID" stands here, and nowhere below."""
     return any(
-        (_names_labels(text, label_column) or names.class_likeness(text) == 1 or names.says_id(text))
+        (_names_labels(text, label_column) or names.class_likeness(text) == names.NAMES_A_KIND or names.says_id(text))
         and len(text) > 1
         and head.word[row, column]
         and names.key(text) not in ("no", "n")
@@ -155,12 +190,13 @@ def _is_header_of_numbers(head: Head, row: int, numeric: Mask, label_column: str
     outside = ~((below <= first).any(axis=0) & (below >= first).any(axis=0))
     named = _holds_a_name(head, row)
     if len(steps) < 2 or not steady:
-        far = len(first) > 1 and len(below) >= 10 and _is_far(first, below)
+        far = len(first) > 1 and len(below) >= ROWS_FOR_A_RANGE and _is_far(first, below)
         return named and (far or _has_known_name(head, row, label_column))
-    even = np.isclose(steps, np.median(steps), rtol=0.02 if len(steps) >= 5 else 1e-4).mean() > 0.9
+    many = len(steps) >= MANY_STEPS
+    even = np.isclose(steps, np.median(steps), rtol=ROUNDED_STEP if many else EXACT_STEP).mean() > NEARLY_ALL
     alone = not (np.sign(np.diff(below, axis=1)) == np.sign(steps)).all(axis=1).any()
-    signs = (even, alone and len(steps) >= 5, named, outside.mean() > 0.9 and len(below) >= 10)
-    return sum(map(bool, signs)) >= 2 or _has_known_name(head, row, label_column)
+    signs = (even, alone and many, named, outside.mean() > NEARLY_ALL and len(below) >= ROWS_FOR_A_RANGE)
+    return sum(map(bool, signs)) >= SIGNS_NEEDED or _has_known_name(head, row, label_column)
 
 
 def _is_far(first: Floats, below: Floats) -> bool:

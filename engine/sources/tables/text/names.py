@@ -9,6 +9,8 @@ from functools import lru_cache
 from ....base.problems import Refusal
 from ....labeling.status import EXPORT_COLUMNS
 
+NAMES_A_KIND, MENTIONS_CLASS, NAMES_CLASS = 1, 2, 3
+
 _CLASS = (
     "class|classes|label|labels|target|klasse|classe|clase|etiqueta|étiquette|"
     "класс|类别|类|标签|分类|類別|クラス|ラベル"
@@ -47,6 +49,7 @@ _INDIVIDUAL_NAME, _PLACE_NAME = (
     for nouns in (_INDIVIDUAL, _PLACE)
 )
 _CONDITION_WORD = re.compile(rf"\b({_CONDITION})\b")
+_TREATMENT = re.compile(r"(treatment|condition|compound|drug|behandlung|traitement)( (group|name|id|arm))?")
 _NOTES = re.compile(
     r"\b(notes?|comments?|remarks?|observations?|description|memo|bemerkung(en)?|kommentar|notiz(en)?|commentaires?|notas?)\b|备注"
 )
@@ -65,13 +68,13 @@ def _words(name: str) -> str:
 
 
 def class_likeness(name: str) -> int:
-    """3 for "class", 2 for "cell class", 1 for "species", and otherwise 0."""
+    """NAMES_CLASS for "class", MENTIONS_CLASS for "cell class", NAMES_A_KIND for "species", and otherwise 0."""
     words = _words(name)
     if is_exported(name) or _TRUTH.fullmatch(words):
         return 0
     if _CLASS_NAME.fullmatch(words):
-        return 3
-    return 2 if _CLASS_WORD.search(words) else int(bool(_KIND_NAME.fullmatch(words)))
+        return NAMES_CLASS
+    return MENTIONS_CLASS if _CLASS_WORD.search(words) else NAMES_A_KIND * bool(_KIND_NAME.fullmatch(words))
 
 
 def says_id(name: str) -> bool:
@@ -91,6 +94,15 @@ def says_place(name: str) -> bool:
 
 def says_condition(name: str) -> bool:
     return bool(_CONDITION_WORD.search(_words(name)))
+
+
+def says_treatment(name: str) -> bool:
+    return bool(_TREATMENT.fullmatch(_words(name)))
+
+
+def says_cycles(name: str) -> bool:
+    """Whether it names qPCR's threshold cycle, which is the higher the less there is."""
+    return bool(re.search(r"\b(ct|cq|cp|crt|cт)\b", _words(name)))
 
 
 def says_notes(name: str) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -15,16 +14,24 @@ import pyarrow.compute as pc
 
 from ....base.arrays import Floats, Ints, Mask, no_rows
 from .cells import BLOCK_CELLS, LETTER, Cells, matches, texts
+from .units import in_one_unit
 
 _MISSING = (
     r"(?i:|\?+|[-–—.*/]+|n\.? ?[ad]\.?|n/[ad]|nan|null|<null>|<na>|none|nil|missing|unknown|k\.a\.|"
     r"not (?:detected|determined|measured|available|done)|[+-]?(?:inf|infinity|∞)|"
     r"#(?:n/a|n/d|nv|\S+[!?]|#*)|err:\d+)"
 )
-_BELOW_LIMIT = r"(?i:(?:<|below|under) ?(?:l?lo[dq]|m?dl|ld|lq|rl|detection(?: limit)?)|b\.?d\.?l\.?|bl[dq]|bql|lo[dq])"
+_BELOW_LIMIT = (
+    r"(?i:(?:<|below|under) ?(?:l?lo[dq]|m?dl|ld|lq|rl|min|range|detection(?: limit)?)|b\.?d\.?l\.?|bl[dq]|bql|lo[dq]|"
+    r"n\.? ?d\.?|n/d|n\.n\.|(?:not |non-?|un)detect(?:ed|able)?|oor ?<|under|trace)"
+)
+_ABOVE_LIMIT = r"(?i:(?:>|above|over) ?(?:u?lo[dq]|max|range|limit)|oor ?>|alq|over|ovrflw|overflow|saturated|tntc)"
+_NO_SIGNAL = r"(?i:undet(?:ermined|\.)?|no ?(?:c[tqp]|amp(?:lification)?))"
+# As in 12.3 ± 0.4 and 12.3 (0.4).
+UNCERTAINTY = r" ?(?:±|\+/?-) ?[0-9.,]+(?:[eE][+-]?\d+)? ?%?| \(±? ?[0-9.,]+\)"
 # IDs such as S1234, of which there may be a million, need no closer look.
 _SURELY_TEXT = r"[A-Za-z][^:]*\d.*"
-_COMMON_GAPS = texts(["", "NA", "?", "N/A", "n/a", "n.d.", "ND", "#N/A", "-"])
+_COMMON_GAPS = texts(["", "NA", "?", "N/A", "n/a", "#N/A", "-"])
 
 _GROUPING = "[ '’\u00a0\u202f\u2009]"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
@@ -36,6 +43,7 @@ _PARTS = re.compile(
 )
 # Negative numbers as (1.5) or 1.5-.
 _ACCOUNTING = re.compile(r"\(([^()]+)\)|([0-9.,]+)-")
+_UNCERTAINTY = re.compile(rf"(?<=[0-9%])(?:{UNCERTAINTY})")
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -52,7 +60,7 @@ ANY_NUMBER = rf"[+\-−]?(?:{_written_with('.')}|{_written_with(',')})"
 
 
 class _Kind(IntEnum):
-    NUMBER, MISSING, BOUNDED, BELOW, WORD = range(5)
+    NUMBER, MISSING, BOUNDED, BELOW, ABOVE, NO_SIGNAL, WORD = range(7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +70,19 @@ class Numbers:
     values: Floats
     bounded: Ints = field(default_factory=no_rows)  # "<0.05", read as half the limit, or ">100", as the limit
     below: Ints = field(default_factory=no_rows)  # "<LOD": small, but with no figure
+    above: Ints = field(default_factory=no_rows)  # "OVER": large, but with no figure
+    no_signal: Ints = field(default_factory=no_rows)  # qPCR's "Undetermined"
     words: Ints = field(default_factory=no_rows)  # neither a number nor a known way to say "missing"
+    converted: Ints = field(default_factory=no_rows)  # typed in another unit than `unit`
+    unit: str = ""
 
 
-def read_numbers(cells: Cells, decimal: str) -> Numbers:
+def read_numbers(cells: Cells, decimal: str, unit: str = "") -> Numbers:
+    """`unit` is the column's, if its header states one. Otherwise it is the commonest in the cells."""
     cells = pc.utf8_trim_whitespace(cells)
     if decimal == "." or not _any_with(cells, "."):
         with suppress(pa.ArrowInvalid):
-            return Numbers(_cast(cells, decimal))
+            return Numbers(_cast(cells, decimal), unit=unit)
     encoded = cells.dictionary_encode()
     distinct, codes = encoded.dictionary, encoded.indices.to_numpy()
     if _any_with(distinct, _OTHER_MARK[decimal]):
@@ -80,13 +93,19 @@ def read_numbers(cells: Cells, decimal: str) -> Numbers:
     values[bare] = _cast(distinct.filter(bare), decimal)
     odd = ~bare
     odd[odd] = ~matches(distinct.filter(odd), _SURELY_TEXT)
-    values[odd], kinds[odd] = _read_each(distinct.filter(odd), decimal)
-    kinds = kinds[codes]
-    return Numbers(values[codes], *(np.flatnonzero(kinds == kind) for kind in (_Kind.BOUNDED, _Kind.BELOW, _Kind.WORD)))
+    values[odd], kinds[odd], units = _read_each(distinct.filter(odd), decimal)
+    factors = np.ones(len(distinct))
+    unit, factors[odd] = in_one_unit(units, unit)
+    # 5 g among milliliters must not pass for 5.
+    kinds[np.isnan(factors)] = _Kind.WORD
+    rows = (np.flatnonzero(kinds[codes] == kind) for kind in _Kind if kind >= _Kind.BOUNDED)
+    bounded, below, above, no_signal, words = rows
+    converted = np.flatnonzero((~np.isnan(factors) & (factors != 1))[codes])
+    return Numbers((values * factors)[codes], bounded, below, above, no_signal, words, converted, unit=unit)
 
 
 def is_missing(cells: Cells) -> Mask:
-    return matches(cells, _MISSING)
+    return matches(cells, f"{_MISSING}|{_NO_SIGNAL}")
 
 
 def _any_with(cells: Cells, mark: str) -> bool:
@@ -105,7 +124,7 @@ def _cast(cells: Cells, decimal: str) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _read_each(cells: Cells, decimal: str) -> tuple[Floats, Ints]:
+def _read_each(cells: Cells, decimal: str) -> tuple[Floats, Ints, list[str]]:
     values, kinds = np.empty(len(cells)), np.empty(len(cells), dtype=np.int8)
     units: list[str] = []
     for start in range(0, len(cells), step := BLOCK_CELLS // 10):
@@ -114,12 +133,7 @@ def _read_each(cells: Cells, decimal: str) -> tuple[Floats, Ints]:
             *(_read(text, decimal) for text in cells[block].to_pylist()), strict=True
         )
         units += more
-    if len(stated := Counter(filter(None, units))) > 1:
-        # 5 g among milligrams must not pass for 5.
-        usual = ("", stated.most_common(1)[0][0])
-        odd = np.array([unit not in usual for unit in units])
-        values[odd], kinds[odd] = np.nan, _Kind.WORD
-    return values, kinds
+    return values, kinds, units
 
 
 @lru_cache(maxsize=1_000)
@@ -128,6 +142,7 @@ def _read(text: str, decimal: str) -> tuple[float, _Kind, str]:
     if not text.isascii() and re.search("[０-９]", text):
         # Only these: normalizing every cell would turn 10² into 102.
         text = normalize("NFKC", text)
+    text = _UNCERTAINTY.sub("", text, count=1) or text
     if negative := _ACCOUNTING.fullmatch(text):
         text = f"-{negative[1] or negative[2]}"
     if parts := _PARTS.fullmatch(text):
@@ -139,8 +154,9 @@ def _read(text: str, decimal: str) -> tuple[float, _Kind, str]:
                     return math.nan, _Kind.MISSING, ""
                 value /= 2 if bound in ("<", "≤") and value > 0 else 1
                 return value, _Kind.NUMBER if bound in "~" else _Kind.BOUNDED, unit.strip()
-    if re.fullmatch(_BELOW_LIMIT, text):
-        return math.nan, _Kind.BELOW, ""
+    for pattern, kind in ((_BELOW_LIMIT, _Kind.BELOW), (_ABOVE_LIMIT, _Kind.ABOVE), (_NO_SIGNAL, _Kind.NO_SIGNAL)):
+        if re.fullmatch(pattern, text):
+            return math.nan, kind, ""
     return math.nan, _Kind.MISSING if re.fullmatch(_MISSING, text) else _Kind.WORD, ""
 
 

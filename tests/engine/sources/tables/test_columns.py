@@ -84,14 +84,14 @@ def test_cells_as_numbers(cell, value, length):
     assert len(numbers.words) == (cell == "10²")
 
 
-def test_another_unit_is_not_taken_for_the_usual_one():
-    numbers = read_numbers(texts(["5 mg", "6mg", "7 g", "8"]), ".")
-    np.testing.assert_array_equal(numbers.values, [5, 6, np.nan, 8])
+def test_another_unit_is_converted_if_it_can_be():
+    numbers = read_numbers(texts(["5 mg", "6mg", "7 g", "8", "9 ml"]), ".")
+    np.testing.assert_array_equal(numbers.values, [5, 6, 7000, 8, np.nan])
 
 
 def test_odd_cells_are_counted_and_their_stand_ins_stated(lab):
     dataset = lab.open(lab.rows(length=["", "NA", "<0.05", "<LOD", "lost", *lab.X[5:, 0]]))
-    np.testing.assert_array_equal(dataset.X[:5, 0], [np.nan, np.nan, 0.025, 0.025, np.nan])
+    np.testing.assert_array_equal(dataset.X[:5, 0], [np.nan, np.nan, 0.025, 0.0125, np.nan])
     notices = lab.notices(dataset)
     assert [notices[code].split()[0] for code in ("missing", "bounded", "below-limit", "words")] == ["2", "1", "1", "1"]
 
@@ -180,8 +180,8 @@ def test_a_measurement_as_the_label_is_warned_of(lab):
 def test_columns_that_spell_out_the_class_are_warned_of(lab):
     kinds = [(a, b) for a in "ct" for b in "ms"] * 10
     joined = {"class": [a + b for a, b in kinds]}
-    parts = {"genotype": [a for a, _ in kinds], "drug": [b for _, b in kinds]}
-    assert '"genotype" and "drug"' in lab.notices(lab.open(lab.rows(**joined, **parts)))["spells-class"]
+    parts = {"genotype": [a for a, _ in kinds], "diet": [b for _, b in kinds]}
+    assert '"genotype" and "diet"' in lab.notices(lab.open(lab.rows(**joined, **parts)))["spells-class"]
     assert '"coded"' in lab.notices(lab.open(lab.rows(coded=[7, 3] * 20)))["spells-class"]
     assert "spells-class" not in lab.notices(lab.open(lab.rows(site=np.array(["n", "s"])[SHUFFLED % 2])))
 

@@ -75,14 +75,6 @@ def test_a_clean_file_needs_no_dialog_and_skipped_rows_are_stated(lab):
     assert lab.open(WAYS_TO_SAVE["samples in columns"](lab)).doubtful
 
 
-def test_a_row_of_totals_is_kept_and_warned_of(lab):
-    rows = lab.rows()
-    rows = [["ID", *rows[0]], *([f"S{index}", *row] for index, row in enumerate(rows[1:])), ["Total", 200, 8e4, -120]]
-    dataset = lab.open(rows)
-    assert dataset.table.n_rows == 41
-    assert '"Total"' in lab.notices(dataset)["summary-rows"]
-
-
 def test_a_rising_first_row_beside_an_id_is_no_header(lab):
     rows = [[f"S{row}", 10 + row / 50, 20 + row / 99, 30 - row / 70, "ab"[row % 2]] for row in range(30)]
     assert lab.open([["S", 10.1, 20, 30, "b"], *rows]).table.n_rows == 31

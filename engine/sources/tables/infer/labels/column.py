@@ -16,8 +16,13 @@ from ..profile import FEW_VALUES, Profile
 from ..roles import is_date
 
 _NO_LABEL = r"(?i:\?*|unlabell?ed|<null>|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!))"
+_NOT_YET = (
+    r"(?i:t\.?b\.?[dac]\.?|to[ _-]?do|to[ _]be[ _](?:determined|labell?ed|classified|decided)|pending|no[ _](?:label|class)|"
+    r"(?:un|not[ _](?:yet[ _])?)(?:labell?ed|classified|assigned|annotated|gated|scored|reviewed|categori[sz]ed))"
+)
 # Each of these may be a class, or may stand for no label. "None" is never guessed to: it is too common a finding.
 _MARKER = r"(?i:n/?a|n\.a\.|nan|null|unknown|-|-1(?:[.,]0+)?)"
+_NO_CLASS = f"{_NO_LABEL}|{_NOT_YET}|{_MARKER}"
 _ANSWERS = {"yes", "no", "y", "n", "true", "false", "t", "f", "0", "1", "+", "-", "positive", "negative", "pos", "neg"}
 # A column that gives this share of the labeled rows their own class is the labels again, such as a program's guesses.
 TWIN_AGREEMENT = 0.7
@@ -38,6 +43,10 @@ def guess_label_column(profiles: Sequence[Profile], taken: Collection[int]) -> t
         index for index, one in enumerate(profiles) if not (names.is_exported(one.name) or names.says_notes(one.name))
     ]
     scores = {index: _score(profiles[index], index == own[0], index == own[-1]) for index in own if index not in taken}
+    partly = [profiles[index] for index, score in scores.items() if score > 0 and _is_sparse(profiles[index])]
+    for index, score in scores.items():
+        if score > 0 and any(_yields_to(profiles[index], other) for other in partly):
+            scores[index] = min(score, 1)
     best, *others = [*sorted(scores, key=lambda index: (-scores[index], -index)), None]
     if best is None or scores[best] <= 0:
         return None, False
@@ -46,17 +55,30 @@ def guess_label_column(profiles: Sequence[Profile], taken: Collection[int]) -> t
     return best, not evident or scores[best] - runner_up < 1
 
 
+def _yields_to(full: Profile, partly: Profile) -> bool:
+    """Whether a column that is filled throughout names objects or repeats the classes, beside one that awaits labels."""
+    if _is_sparse(full) or len(partly.counts) < 2:
+        return False
+    classes = {spelling.likeness(text) for text in partly.tally.as_dict() if not re.fullmatch(_NO_CLASS, text)}
+    twin = not partly.is_numeric and classes <= set(map(spelling.likeness, full.tally.values[:MAX_CLASSES].to_pylist()))
+    # On its own, "label" is as often what an object is called as what it is.
+    mere_name = names.key(full.name) == "label" and not partly.is_numeric and partly.counts.sum() < len(partly.cells) / 2
+    return twin or mere_name or (names.class_likeness(partly.name) >= names.MENTIONS_CLASS)
+
+
 def _score(profile: Profile, first: bool, last: bool) -> float:
     """A telling name counts most, then being blank in most rows, then being text, or at the table's edge."""
     named = (0, 2, 4, 7)[names.class_likeness(profile.name)]
     if named == 7:
         # A "label" may also be what is written on the tube.
-        return 1 if _hardly_repeats(profile.counts) else named + (len(profile.counts) > 0) + _is_sparse(profile)
+        if _hardly_repeats(profile.counts) or profile.share_matching(names.FILE_NAME) > 0.5:
+            return int(_hardly_repeats(profile.counts))
+        return named + (len(profile.counts) > 0) + _is_sparse(profile)
     if profile.is_numeric and not (named or _has_gaps(profile) or (profile.is_whole and (first or last))):
         return 0
-    counts = profile.tally.counts[~matches(profile.tally.values, f"{_NO_LABEL}|{_MARKER}")]
+    counts = profile.tally.counts[~matches(profile.tally.values, _NO_CLASS)]
     distinct, filled = len(counts), counts.sum()
-    if names.says_truth(profile.name) or is_date(profile):
+    if names.says_truth(profile.name) or is_date(profile) or profile.share_matching(names.FILE_NAME) > 0.5:
         return 0
     if distinct > MAX_CLASSES or distinct > max(filled / 2, FEW_VALUES if named or _is_sparse(profile) else 3):
         return 0
@@ -73,18 +95,18 @@ def _hardly_repeats(counts: Ints) -> bool:
 
 
 def _has_gaps(profile: Profile) -> bool:
-    return len(profile.known) < 0.7 * len(profile.cells)
+    return profile.n_values < 0.7 * len(profile.cells)
 
 
 def _is_sparse(profile: Profile) -> bool:
     """Whether many rows have no label, while some do."""
-    unlabeled = profile.tally.counts[matches(profile.tally.values, f"{_NO_LABEL}|{_MARKER}")].sum()
+    unlabeled = profile.tally.counts[matches(profile.tally.values, _NO_CLASS)].sum()
     return bool(0.3 * len(profile.cells) <= unlabeled < len(profile.cells))
 
 
 def repeats_labels(profile: Profile, labels: Labels) -> bool:
     """Whether another column holds the same classes in the same rows, or is named as labels are."""
-    if names.class_likeness(profile.name) == 3:
+    if names.class_likeness(profile.name) == names.NAMES_CLASS and profile.share_matching(names.FILE_NAME) < 0.5:
         return len(profile.counts) <= MAX_CLASSES and (profile.is_whole or not profile.is_numeric)
     if (profile.is_numeric and not names.class_likeness(profile.name)) or len(labels.classes) < 2:
         return False
@@ -106,16 +128,19 @@ def read_labels(profile: Profile, marker: str | None, *, known: Sequence[str] = 
     every = profile.tally.as_dict()
     counts = {text: count for text, count in every.items() if not re.fullmatch(_NO_LABEL, text)}
     notices: list[Notice] = []
+    waiting = [text for text in counts if marker != "" and re.fullmatch(_NOT_YET, text) and text not in known]
     if marker is None:
         candidates = [text for text in counts if re.fullmatch(_MARKER, text) and text not in known]
         if svmlight and {spelling.likeness(text).lstrip("+") for text in counts} == {"-1", "0", "1"}:
             candidates = [text for text in counts if spelling.likeness(text) == "0"]
         marker = _guess_marker(counts, candidates, len(known)) if len(counts) == len(every) else ""
         notices += _kept_as_class(counts, [text for text in candidates if text != marker])
-    marked = [text for text in counts if marker and spelling.likeness(text) == spelling.likeness(marker)]
+        marker = marker or max(waiting, key=counts.__getitem__, default="")
+    marked = [text for text in counts if text in waiting or (marker and spelling.likeness(text) == spelling.likeness(marker))]
     if marked:
         rows = counted(sum(counts.pop(text) for text in marked), "row")
-        notices.append(Notice("marker", f"Took {quoted(marker)} in {quoted(profile.name)} to mean unlabeled ({rows})."))
+        notices.append(Notice("marker", f"Took {listed(marked)} in {quoted(profile.name)} to mean unlabeled ({rows})."))
+    notices += _without_doubted(counts, known)
 
     matched = spelling.match(counts, known)
     meant = {text: text for text in counts} | spelling.slips(counts)
@@ -127,6 +152,22 @@ def read_labels(profile: Profile, marker: str | None, *, known: Sequence[str] = 
     codes = np.array([code_of[meant[text]] if text in meant else UNLABELED for text in every], dtype=np.intp)
     notices += _spelling_notices(profile, meant, classes) + _measurement_warning(profile, counts)
     return Labels(codes[profile.tally.codes], classes, marker, tuple(notices))
+
+
+def _without_doubted(counts: dict[str, int], known: Sequence[str]) -> list[Notice]:
+    """Takes "gamma?" out of `counts`, if gamma is a class."""
+    sure = {spelling.likeness(text) for text in (*counts, *known)}
+    doubted = [text for text in counts if re.fullmatch(r"\?.+|.+\?\)?", text) and text not in known]
+    dropped = [text for text in doubted if spelling.likeness(re.sub(r"\(?\?+\)?", "", text)) in sure]
+    notices = []
+    if dropped:
+        rows = counted(sum(counts.pop(text) for text in dropped), "row")
+        text = f"Took {listed(dropped)} as unsure, and so as unlabeled ({rows}). Remove the ? where you are sure."
+        notices.append(Notice("class-doubted", text, warning=True))
+    if kept := [text for text in doubted if text not in dropped]:
+        text = f"Took {listed(kept)} to be a class, question mark and all. Clear the cell if you are unsure of it."
+        notices.append(Notice("class-questioned", text, warning=True))
+    return notices
 
 
 def _guess_marker(counts: Mapping[str, int], candidates: Sequence[str], known_classes: int) -> str:
