@@ -19,8 +19,8 @@ from .infer.grouping import grouping_notices, grouping_of, guess_grouping
 from .infer.labels.file import match_labels
 from .infer.profile import Profile, profiles_of
 from .infer.reasons import Reason
-from .opening import GUESS, as_paths, label_file, stages
 from .layout.blocks import match_by_name
+from .opening import GUESS, as_paths, label_file, stages
 from .stacking import FILE_COLUMNS, STACKED, has_column, open_tables, stack, with_column
 from .table import Table
 from .text import names
@@ -42,7 +42,11 @@ def open_batch(
     """The batch's `X` has the training columns in their order, and its `classes` start with the training classes."""
     paths = as_paths(path)
     reading, preparing = stages(paths[0].name, cancel, report)
-    table = _fitting_table(training, paths, options, reading)
+    return batch_of(training, _fitting_table(training, paths, options, reading), options, preparing)
+
+
+def batch_of(training: TableDataset, table: Table, options: ImportOptions, preparing: Meter) -> TableDataset:
+    """`table` has every column that `training` learned from."""
     places = _places(training.table, table)
     profiles = profiles_of(table)
     columns = _columns(training, table, profiles, places, options)
@@ -104,11 +108,16 @@ def join_batch(dataset: TableDataset, batch: TableDataset, meter: Meter) -> Tabl
     grouping = grouping_of(profiles, columns)
 
     def both(first: Ints | None, second: Ints | None) -> Ints:
-        parts = (np.full(one.n_rows, UNLABELED) if codes is None else codes for codes, one in ((first, dataset), (second, batch)))
+        parts = (
+            np.full(one.n_rows, UNLABELED) if codes is None else codes
+            for codes, one in ((first, dataset), (second, batch))
+        )
         codes = np.concatenate(list(parts))
         return np.where(codes < len(dataset.classes), codes, UNLABELED)
 
-    accepted = np.concatenate([np.zeros(one.n_rows, bool) if one.accepted is None else one.accepted for one in (dataset, batch)])
+    accepted = np.concatenate(
+        [np.zeros(one.n_rows, bool) if one.accepted is None else one.accepted for one in (dataset, batch)]
+    )
     return TableDataset.of(
         table=table,
         options=table.origin.as_options(dataset.options),

@@ -23,24 +23,6 @@ from .text.spelling import natural_order
 
 STACKED = "stacked"
 FILE_COLUMNS = ("file", "source file", "file name", "source file name")
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".txt",
-    ".data",
-    ".gz",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
-    ".arff",
-    ".dat",
-    ".mat",
-    ".libsvm",
-    ".svm",
-    ".scale",
-    ".parquet",
-]
 
 
 def open_tables(paths: Sequence[Path], options: ImportOptions, meter: Meter) -> Table:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ....base.arrays import Floats, Ints
 from ....base.problems import Notice, counted
 from ..text import names
-from ..text.cells import Cells, is_blank, matches
+from ..text.cells import Cells, as_mask, is_blank, matches
 from ..text.numbers import ANY_NUMBER, is_missing, read_numbers
 from .header import Head
 
@@ -99,6 +99,10 @@ def _summaries(columns: Sequence[Cells], headers: Sequence[str], numeric: Sequen
     for column, header in list(zip(columns, headers, strict=True))[first : first + NAMING_COLUMNS]:
         cells = column.take(body)
         named = matches(cells, _QUALIFIED)
+        if named.any():
+            # A word that stands twice in a row is a value, such as N for north.
+            twice = as_mask(pc.equal(cells[1:], cells[:-1]))
+            named &= ~as_mask(pc.is_in(cells, cells[1:].filter(twice & named[1:])))
         places = np.flatnonzero(named)
         runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
         if not numeric or not len(places) or named.all() or len(runs) > MOST_RUNS:

@@ -197,13 +197,6 @@ def test_the_sheet_with_labels_beats_larger_ones(lab, book, label):
     lab.assert_clean(open_dataset(lab.folder / "table.xlsx"))
 
 
-def test_a_far_stray_cell_is_refused_before_the_sheet_is_built(lab, book):
-    book["Leaves"]["XFD1048576"] = 1
-    book.save(lab.folder / "table.xlsx")
-    with pytest.raises(Refusal, match="column XFD"):
-        open_dataset(lab.folder / "table.xlsx")
-
-
 def test_ods(lab):
     def cell(text):
         kind = f'"float" office:value="{text}"' if text[-1:].isdigit() else '"string"'

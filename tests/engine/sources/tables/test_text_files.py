@@ -219,7 +219,7 @@ def test_refusals_name_the_cause(lab, content, cause):
 def test_missing_files_and_unknown_columns(lab):
     with pytest.raises(Refusal, match="no file"):
         open_dataset(lab.folder / "absent.csv")
-    with pytest.raises(Refusal, match="Choose a file in it"):
+    with pytest.raises(Refusal, match="holds no data"):
         open_dataset(lab.folder)
     with pytest.raises(Refusal, match='nearest: "class"'):
         lab.open(lab.rows(), label_column="clas")

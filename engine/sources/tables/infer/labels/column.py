@@ -17,7 +17,8 @@ from ..roles import is_date
 
 _NO_LABEL = r"(?i:\?*|unlabell?ed|<null>|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!))"
 _NOT_YET = (
-    r"(?i:t\.?b\.?[dac]\.?|to[ _-]?do|to[ _]be[ _](?:determined|labell?ed|classified|decided)|pending|no[ _](?:label|class)|"
+    r"(?i:t\.?b\.?[dac]\.?|to[ _-]?do|to[ _]be[ _](?:determined|labell?ed|classified|decided)|pending|"
+    r"no[ _](?:label|class)|"
     r"(?:un|not[ _](?:yet[ _])?)(?:labell?ed|classified|assigned|annotated|gated|scored|reviewed|categori[sz]ed))"
 )
 # Each of these may be a class, or may stand for no label. "None" is never guessed to: it is too common a finding.
@@ -56,13 +57,15 @@ def guess_label_column(profiles: Sequence[Profile], taken: Collection[int]) -> t
 
 
 def _yields_to(full: Profile, partly: Profile) -> bool:
-    """Whether a column that is filled throughout names objects or repeats the classes, beside one that awaits labels."""
+    """Whether a full column names objects or repeats the classes, beside one that awaits labels."""
     if _is_sparse(full) or len(partly.counts) < 2:
         return False
     classes = {spelling.likeness(text) for text in partly.tally.as_dict() if not re.fullmatch(_NO_CLASS, text)}
     twin = not partly.is_numeric and classes <= set(map(spelling.likeness, full.tally.values[:MAX_CLASSES].to_pylist()))
     # On its own, "label" is as often what an object is called as what it is.
-    mere_name = names.key(full.name) == "label" and not partly.is_numeric and partly.counts.sum() < len(partly.cells) / 2
+    mere_name = (
+        names.key(full.name) == "label" and not partly.is_numeric and partly.counts.sum() < len(partly.cells) / 2
+    )
     return twin or mere_name or (names.class_likeness(partly.name) >= names.MENTIONS_CLASS)
 
 
@@ -136,7 +139,9 @@ def read_labels(profile: Profile, marker: str | None, *, known: Sequence[str] = 
         marker = _guess_marker(counts, candidates, len(known)) if len(counts) == len(every) else ""
         notices += _kept_as_class(counts, [text for text in candidates if text != marker])
         marker = marker or max(waiting, key=counts.__getitem__, default="")
-    marked = [text for text in counts if text in waiting or (marker and spelling.likeness(text) == spelling.likeness(marker))]
+    marked = [
+        text for text in counts if text in waiting or (marker and spelling.likeness(text) == spelling.likeness(marker))
+    ]
     if marked:
         rows = counted(sum(counts.pop(text) for text in marked), "row")
         notices.append(Notice("marker", f"Took {listed(marked)} in {quoted(profile.name)} to mean unlabeled ({rows})."))
