@@ -58,7 +58,6 @@ def test_labels_from_a_file_of_their_own(user, clumps, write_table, tmp_path):
     assert own_labels(user.session) == {row: "xyz"[given[row]] for row in np.flatnonzero(given >= 0)}
 
 
-@pytest.mark.xfail(reason="Tables are still opened one at a time")
 def test_several_files_open_as_one_and_a_project_only_alone(opened, clumps, write_table):
     user, other = opened, write_table(*clumps(rows=60, seed=1)[::2], "other.csv")
     for paths, rows in (((other, STORED / "version-1.fewlabel"), 150), ((user.path, other), 210)):

@@ -149,7 +149,6 @@ def test_a_chart_beside_the_table_moves_off_the_labels(sheet, save, exported):
     assert first_sheet(exported(save()))._charts[0].anchor._from.col == 11
 
 
-@pytest.mark.xfail(reason="The layout does not yet set rows aside")
 def test_a_totals_row_is_no_sample_in_any_language_and_comes_back_blank(lab, sheet, save, exported, read_export):
     sheet.append(["Yhteensä", 81234.5, -120.5, 16])
     sheet.add_table(Table(displayName="Leaves", ref="A1:D42", totalsRowCount=1))
