@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
 from ..base.arrays import Floats, Ints
+from ..base.threads import one_blas_thread
 
 T = TypeVar("T")
 
@@ -33,7 +34,9 @@ class Geometry:
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once. Folds and reruns share the value, so it must not depend on any label, nor be changed."""
         if key not in self._cache:
-            self._cache[key] = compute()
+            with one_blas_thread():
+                # Of two threads that compute it at once, both get the first's.
+                self._cache.setdefault(key, compute())
         return self._cache[key]
 
     def __getstate__(self) -> dict[str, Any]:

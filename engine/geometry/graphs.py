@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..base.arrays import Floats, Ints
 from ..base.problems import Cancel
+from ..base.threads import in_parallel
 from .algebra import TINY, inverse
 from .geometry import Geometry
 from .neighbors import Index, Neighbors, nearest
@@ -94,10 +95,14 @@ class LargeGraph:
         coordinates = space(Rows.of(geometry, np.arange(len(self._table))))
         # The index outlives this job, so the job's own stop must not stay with it.
         self._index = Index(coordinates[nodes], exact_rows=EXACT_NODES)
-        pieces = []
-        for piece in np.array_split(coordinates, -(-len(coordinates) // SEARCH_ROWS)):
+
+        def joined(piece: Floats) -> sparse.csr_array:
             cancel.check()
-            pieces.append(self._affinities(piece))
+            return self._affinities(piece)
+
+        first, *others = np.array_split(coordinates, -(-len(coordinates) // SEARCH_ROWS))
+        # The first search builds the index.
+        pieces = [joined(first), *in_parallel(joined, others)]
         self._of_table = sparse.vstack(pieces, format="csr")
         self.adjacency = _adjacency(self._of_table[nodes])
 

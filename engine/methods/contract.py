@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.arrays import UNLABELED, Floats, Ints, no_rows
 from ..base.problems import Cancel
+from ..base.threads import one_blas_thread
 from ..catalog import METHODS
 from ..dataset import Grouping
 from ..geometry import Geometry
@@ -114,7 +115,15 @@ Steps = Generator[Step, None, Fit]
 
 
 def start(task: Task) -> Steps:
-    return METHODS[task.settings.method].load()(task)
+    with one_blas_thread():
+        steps = METHODS[task.settings.method].load()(task)
+    while True:
+        try:
+            with one_blas_thread():
+                step = next(steps)
+        except StopIteration as end:
+            return end.value
+        yield step
 
 
 def finish(steps: Steps) -> Fit:

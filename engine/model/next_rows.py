@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, no_rows
 from ..base.problems import Cancel
+from ..base.threads import one_blas_thread
 from ..geometry import Geometry
 from ..geometry.algebra import TINY, inverse_root
 from ..geometry.distances import blocks, laplacian_kernel, squared_matrix
@@ -36,6 +37,7 @@ def next_rows(task: Task, proba: Floats, count: int) -> Ints:
     return _choose(task.geometry, task.cancel, labeled, rows, np.sqrt(second / first + 1e-6), count)
 
 
+@one_blas_thread()
 def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, rows: Ints, doubt: Floats, count: int) -> Ints:
     """Greedily, the row whose label would most cut the variance of a Gaussian process, weighted by `doubt`."""
     pool = rows[:POOL_ROWS]

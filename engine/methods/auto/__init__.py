@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from ...base.arrays import UNLABELED, Floats, Ints
+from ...base.threads import one_blas_thread
 from ...geometry.algebra import one_hot
 from ...geometry.spaces import Rows, sample_of
 from ...learners import favoring
@@ -62,6 +63,7 @@ def fit(task: Task) -> Steps:
     return run.finish(training.ensemble, training.known, reason, training.cut_edge)
 
 
+@one_blas_thread()
 def find_suspects(task: Task, fit: Fit) -> Suspects:
     """The given labels that look wrong, whichever method made `fit`."""
     return fit.suspects if isinstance(fit, ScreenedFit) else _Screened(task).suspects

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...base.threads import one_blas_thread
 from ...catalog import CLASSIFIERS
 from ...geometry import Geometry
 from ...geometry.spaces import Rows, Space
@@ -49,6 +50,7 @@ class Ensemble:
             logits += self.correction(self.space(rows))
         return logits, stacking.family_votes(scores)
 
+    @one_blas_thread()
     def predict(self, geometry: Geometry, numbers: Ints, unweighted: bool = False) -> tuple[Floats, Mapping[str, Ints]]:
         """The probabilities of the rows `numbers`, of the table or of a new batch, and each family's classes."""
         n_classes = self.out_of_fold.shape[1]

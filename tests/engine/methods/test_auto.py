@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from fewlabel.engine import make_labeler
+from fewlabel.engine.base import threads
 from fewlabel.engine.base.problems import Cancel, Stopped
 from fewlabel.engine.geometry import Geometry, spaces
 from fewlabel.engine.methods.auto import curves, self_training
 from fewlabel.engine.methods.auto.members import ridge
-from fewlabel.engine.methods.contract import VOTE, StopReason, Task, start
+from fewlabel.engine.methods.contract import VOTE, StopReason, Task, finish, start
 from fewlabel.engine.settings import Settings
 
 from plain import geometry_of
@@ -266,3 +268,15 @@ def test_curves_that_nobody_reads_are_not_fitted(clumps, monkeypatch):
     assert np.array_equal(fit.labels, truth)
     with pytest.raises(TypeError):
         steps[-1].held_out["svm"]
+
+
+def test_the_number_of_cores_changes_nothing(clumps, monkeypatch):
+    monkeypatch.setattr(spaces, "SAMPLE_ROWS", 500)
+    X, _, given = clumps(rows=900, spread=3, columns=120)
+    results = []
+    for cores in (1, 3):
+        monkeypatch.setattr(threads.os, "cpu_count", lambda cores=cores: cores)
+        with threadpool_limits(cores, "blas"):
+            results.append(finish(start(Task(geometry_of(X), given, 3, Settings()))).proba)
+            assert {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"} == {cores}
+    assert np.array_equal(*results)

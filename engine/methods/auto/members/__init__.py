@@ -3,20 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from operator import call
 
 import numpy as np
 
 from ....base.arrays import Floats
+from ....base.threads import in_parallel
 from ....geometry.algebra import centered
 from ....geometry.distances import gaussian_kernel, laplacian_kernel
 from ....geometry.graphs import graphs_of, large_graph_of
-from ....geometry.replicates import specimen_spaces
 from ....geometry.spaces import Rows, Space, plain, sample_of, spaces_of
 from ....learners import Learner, make_learner
 from ....settings import Settings
 from ...contract import Task
 from ..splits import Splits
 from .propagation import GraphRidge, GraphVote, Propagation
+from .replicates import specimen_spaces
 from .ridge import Kernel, KernelRidge
 from .trees import Trees
 
@@ -55,18 +57,19 @@ class Member:
 def own_members(task: Task, splits: Splits) -> list[Member]:
     """The members that take part whichever classifiers are checked."""
     geometry = task.geometry
-    members = [
-        *_kernels_and_trees(task, splits, None),
-        *_graph_members(task, splits),
-        *_replicate_members(task, splits),
+    jobs: list[Callable[[], list[Member]]] = [
+        *(partial(_kernels_and_trees, task, splits, step) for step in (None, *geometry.alternatives)),
+        partial(_graph_members, task, splits),
+        partial(_replicate_members, task, splits),
     ]
-    for step in geometry.alternatives:
-        alternative = _kernels_and_trees(task, replace(splits, rows=splits.rows.without(step)), step)
-        members += [_in_alternative(member, step) for member in alternative]
-    return members
+    # The jobs share these, which must not be made twice.
+    spaces_of(geometry, task.cancel)
+    done = in_parallel(call, jobs) if len(geometry.points) > len(sample_of(geometry)) else map(call, jobs)
+    return [member for members in done for member in members]
 
 
 def _kernels_and_trees(task: Task, splits: Splits, step: str | None) -> list[Member]:
+    splits = replace(splits, rows=splits.rows.without(step))
     spaces, trees = spaces_of(task.geometry.without(step), task.cancel), Trees(splits, task.settings.seed)
     kernels: dict[str, tuple[Space, Kernel]] = {
         "Gaussian, plain": (plain, gaussian_kernel),
@@ -79,7 +82,7 @@ def _kernels_and_trees(task: Task, splits: Splits, step: str | None) -> list[Mem
     members = [Member("trees", TREES, trees.out_of_fold, trees.scores)]
     for name, (space, kernel) in kernels.items():
         members.append(_closed_form(name, KERNELS, KernelRidge(splits, space, kernel, spaces.sample), space is plain))
-    return members
+    return members if step is None else [_in_alternative(member, step) for member in members]
 
 
 def _graph_members(task: Task, splits: Splits) -> list[Member]:

@@ -5,11 +5,11 @@ This is relevant component analysis (Bar-Hillel et al. 2005). It sees no label.
 
 import numpy as np
 
-from ..base.arrays import Ints
-from ..base.problems import Cancel
-from .algebra import means_by
-from .geometry import Geometry
-from .spaces import SAMPLE_ROWS, Components, LinearSpace, Rows, neighbor_covariance, sample_of, whitening
+from ....base.arrays import Ints
+from ....base.problems import Cancel
+from ....geometry import Geometry
+from ....geometry.algebra import means_by
+from ....geometry.spaces import SAMPLE_ROWS, Components, LinearSpace, Rows, neighbor_covariance, sample_of, whitening
 
 # Specimens of one class differ too, so the differences between neighboring specimens count this much as noise.
 # Tuned on the grouped tables of docs/auto-details.md.

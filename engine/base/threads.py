@@ -1,0 +1,53 @@
+"""Use the cores in a way that cannot change a label.
+
+BLAS sums in an order that depends on its number of threads, and self-training magnifies the last digit. So it gets
+one thread, and the cores share whole pieces of work, which are cut the same way on every computer.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+# Each thread holds a piece's arrays, and competes with the window for Python's lock.
+MOST_THREADS = 4
+
+_lock, _limit, _holders = Lock(), ExitStack(), 0
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    # SciPy has a BLAS of its own, which must be loaded to be found.
+    import scipy.linalg  # noqa: F401
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The limit is the whole process's, so it stays until the last job that asked for it has ended."""
+    global _holders
+    with _lock:
+        if not _holders:
+            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                _limit.close()
+
+
+def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`function` of each item, in order."""
+    with ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool:
+        return list(pool.map(function, items))
