@@ -1,5 +1,6 @@
 """The accuracy to expect on the unlabeled rows, from the hidden labels. docs/trust-details.md has the reasoning."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,18 @@ from ..validation.assessment import Estimate, Interval, Suspects
 from ..validation.intervals import accuracy_interval, compare_paired, share_interval
 from .review import Review
 
-# Folds learn from fewer labels than the final fit, which may therefore avoid this share of their errors.
-FOLD_LOSS = 0.1
+# These were set on the development tables of docs/quality.md, for the narrowest intervals that hold.
+# The weight of the unlabeled rows' own mean confidence, which is steadier than a count of a few labels, and the number
+# of labels that it is worth.
+CONFIDENCE_WEIGHT = 0.4
+CONFIDENCE_WORTH = 2
+# Folds learn from fewer labels than the final fit, which may therefore avoid this share of their errors, times the
+# accuracy: more labels do little for classes that overlap.
+FOLD_LOSS = 0.3
+# The share of the misses on rows that were asked for that may say nothing of the other rows.
+ASKED_MISSES = 0.8
+# The share of a cluster without labels that the lower end counts as wrong.
+UNSEEN_LOSS = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,28 +52,46 @@ def estimate_accuracy(review: Review, unlabeled: Unlabeled | None, suspects: Sus
 
 def _on_unlabeled(review: Review, unlabeled: Unlabeled, suspects: Suspects, asked: Ints) -> Interval:
     """The checked rows need not resemble the unlabeled ones, in their mix of classes or in how hard they are."""
-    actual, right = review.actual, review.right
+    actual, right, rows = review.actual, review.right, review.held_out.rows
     shares = unlabeled.proba.mean(axis=0)
     checked = np.bincount(actual, minlength=len(shares))
-    expected, confidence = unlabeled.proba.max(axis=1).mean(), review.calibration.confidence(review.held_out.proba)
-    n_unlabeled = len(unlabeled.proba) if unlabeled.units is None else len(np.unique(unlabeled.units))
+    # First as if every class had labels.
+    expected = float(np.minimum(unlabeled.proba.max(axis=1) / (1 - unlabeled.unseen), 1).mean())
+    confidence = review.calibration.confidence(review.held_out.proba)
+    n_rows = len(unlabeled.proba)
+    n_units = n_rows if unlabeled.units is None else len(np.unique(unlabeled.units))
 
     def weighted(weights: Floats) -> Interval:
         weights = weights / weights.sum()
-        value = np.clip(weights @ right + expected - weights @ confidence, 0, 1)
+        counted = _shifted(float(weights @ right), float(weights @ confidence), expected)
+        value = (1 - CONFIDENCE_WEIGHT) * counted + CONFIDENCE_WEIGHT * expected
         # Uneven weights count as fewer rows, and a few unlabeled rows add luck of their own.
-        count = 1 / (weights @ weights * len(right) / review.worth + 1 / n_unlabeled)
+        count = 1 / (weights @ weights * len(right) / review.worth + 1 / n_units) + CONFIDENCE_WORTH
         return share_interval(value * count, count)
 
     # The shares are themselves estimated, so the interval spans both mixes of classes.
     as_given, as_predicted = weighted(np.ones(len(actual))), weighted(shares[actual] / checked[actual])
     low, high = min(as_given.low, as_predicted.low), max(as_given.high, as_predicted.high)
+    value = (as_given.value + as_predicted.value) / 2
     # Nothing has checked a class with one label: its rows may all be right, or half of them wrong.
     unchecked = float(shares[checked == 0].sum())
-    # Where the label is wrong, a miss is no error. That is never certain, so it moves only the upper end.
-    missed = review.held_out.rows[~right]
-    excused = float(suspects.score[missed] @ suspects.flagged[missed]) / max(1, len(missed))
-    high += (1 - high) * max(unchecked, excused, FOLD_LOSS)
+    # A miss may be no error, as the label is wrong, or the row was asked for because it is hard. That is never
+    # certain, so it moves only the upper end.
+    missed = rows[~right]
+    excuses = np.maximum(suspects.score[missed] * suspects.flagged[missed], ASKED_MISSES * np.isin(missed, asked))
+    high += (1 - high) * max(unchecked, excuses.mean() if len(missed) else 1, FOLD_LOSS * value)
     # Nor has anything checked the parts of the table that the labels keep away from.
-    low *= (1 - unchecked / 2) * (1 - unlabeled.uncovered)
-    return Interval(float(low), (as_given.value + as_predicted.value) / 2, float(high))
+    low *= (1 - unchecked / 2) * (1 - max(unlabeled.uncovered, UNSEEN_LOSS * (unlabeled.unseen > 0).mean()))
+    value *= 1 - unlabeled.unseen.mean()
+    # Only a whole number of rows can be right.
+    return Interval(math.floor(min(low, value) * n_rows) / n_rows, float(value), math.ceil(high * n_rows) / n_rows)
+
+
+def _shifted(accuracy: float, confidence: float, expected: float) -> float:
+    """The accuracy of rows with a mean `confidence`, carried over to rows with the `expected` one.
+
+    Harder rows lose the difference of confidences (Guillory et al. 2021). Easier rows keep a proportion of the errors.
+    """
+    if expected > confidence:
+        return 1 - (1 - accuracy) * (1 - expected) / (1 - confidence)
+    return max(0.0, accuracy + expected - confidence)

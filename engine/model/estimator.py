@@ -1,6 +1,6 @@
 """The engine as a scikit-learn estimator."""
 
-from dataclasses import field, make_dataclass
+from dataclasses import field, make_dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from numbers import Integral
@@ -17,6 +17,7 @@ from ..base.arrays import UNLABELED, Floats, Ints, Mask
 from ..base.problems import Refusal
 from ..dataset import Grouping, Measurements
 from ..prepare.prepared import prepare
+from ..prepare.steps.spectra.axis import recognized
 from ..quantification.evidence import Checks, Evidence
 from ..quantification.shares import LabeledRows, shares_by
 from ..settings import PARAMETERS, Settings
@@ -51,7 +52,9 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
         self._training = Training(tuple(map(str, self.classes_)), given, grouping)
         self._position_columns = self._find_positions()
         # A copy, as what is computed on first use must not see the caller's later changes.
-        self._rows = self._measurements(table.copy())
+        headers = enumerate(getattr(self, "feature_names_in_", ()))
+        names = tuple(str(name) for column, name in headers if column not in self._position_columns)
+        self._rows = recognized(replace(self._measurements(table.copy()), feature_names=names))
         self.transduction_ = self.classes_[self._model.labels]
         return self
 

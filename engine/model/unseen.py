@@ -11,11 +11,12 @@ from sklearn.utils.extmath import randomized_svd
 from ..base.arrays import UNLABELED, Floats, Ints
 from ..geometry.distances import squared_matrix
 from ..geometry.neighbors import nearest, neighbor_graph
+from ..geometry.spaces import learned_coordinates
 from ..methods.contract import Task
 from ..validation.folds import units_per_class
 from ..validation.specimens import of_rows
 
-# Rows that are clustered, and their principal components that are kept.
+# Rows that are clustered, and the principal components in which any other row finds the nearest of them.
 SAMPLE_ROWS = 1_500
 COMPONENTS = 30
 NEIGHBORS = 10
@@ -28,10 +29,12 @@ FEWEST_SPECIMENS = 3
 BASE_LOG_ODDS = -6.4
 FACTORS = np.array([1.5, 5.0, 1.3, 0.4])
 # From this chance on a cluster is allowed for, and from this one it is put to the user.
-ALLOW_FROM = 0.2
+ALLOW_FROM = 0.15
 OFFER_FROM = 0.35
 # Distances to the labels count up to this multiple of the usual one.
 FARTHEST = 20
+# No cluster is certain to be a class.
+SUREST = 0.95
 # An unseen class swells the one that it is taken for, whose labels then seem this much sparser than they are.
 CLASS_SLACK = 1.5
 
@@ -39,17 +42,19 @@ CLASS_SLACK = 1.5
 class _Tree:
     """Ward's hierarchical clustering of a sample of the rows (Ward 1963). It depends on no label.
 
+    It is built on `coordinates`, the space in which `auto` measures nearness.
+
     `rows` lie in the order of the leaves, so that each cluster is the range from its `starts` to its `ends`.
     """
 
-    def __init__(self, points: Floats) -> None:
+    def __init__(self, points: Floats, coordinates: Floats) -> None:
         rows = np.random.default_rng(0).permutation(len(points))[:SAMPLE_ROWS]
         wide = points.shape[1] > COMPONENTS
         self._axes = randomized_svd(points[rows], COMPONENTS, n_iter=2, random_state=0)[2].T if wide else None
-        sample = self.project(points[rows])
+        sample = coordinates[rows]
         merges = linkage(np.sqrt(np.maximum(squareform(squared_matrix(sample, sample), checks=False), 0)), "ward")
         order, count = leaves_list(merges), len(rows)
-        self.rows, self.sample = rows[order], sample[order]
+        self.rows, self.sample, self._projected = rows[order], sample[order], self._project(points[rows[order]])
         self.neighbors = neighbor_graph(self.sample, NEIGHBORS)[1]
         self.starts = np.concatenate([np.argsort(order), np.zeros(count - 1, dtype=np.intp)])
         self.parents = np.full(2 * count - 1, 2 * count - 2)
@@ -57,12 +62,12 @@ class _Tree:
             self.starts[node], self.parents[children] = self.starts[children].min(), node
         self.ends = self.starts + np.concatenate([np.ones(count), merges[:, 3]]).astype(np.intp)
 
-    def project(self, points: Floats) -> Floats:
+    def _project(self, points: Floats) -> Floats:
         return points if self._axes is None else points @ self._axes
 
     def leaves(self, points: Floats) -> Ints:
         """For any rows, the place of the nearest sampled row."""
-        return nearest(self.project(points), self.sample, 1)[1][:, 0]
+        return nearest(self._project(points), self._projected, 1)[1][:, 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +89,10 @@ class UnseenClasses:
         if len(task.unlabeled) < FEWEST_ROWS:
             return
         points, specimens = task.geometry.points, task.grouping.specimens
-        self._tree = tree = task.geometry.cached("cluster tree", lambda: _Tree(points))
+        coordinates = learned_coordinates(task.geometry, task.cancel)
+        self._tree = tree = task.geometry.cached("cluster tree", lambda: _Tree(points, coordinates))
         self._cluster_of_leaf = np.full(len(tree.rows), -1)
-        known = tree.project(points[task.labeled])
+        known = coordinates[task.labeled]
         before = np.searchsorted(np.sort(tree.leaves(points[task.labeled])), np.arange(len(tree.rows) + 1))
         empty = before[tree.ends] == before[tree.starts]
         large = tree.ends - tree.starts >= max(FEWEST_ROWS, LEAST_SHARE * len(tree.rows))
@@ -107,7 +113,9 @@ class UnseenClasses:
             if chance >= ALLOW_FROM:
                 self._cluster_of_leaf[leaves] = len(self.clusters)
                 off_center = np.linalg.norm(tree.sample[leaves] - np.median(tree.sample[leaves], axis=0), axis=1)
-                self.clusters.append(Cluster(chance, tree.rows[leaves[np.argsort(off_center, kind="stable")]]))
+                self.clusters.append(
+                    Cluster(min(chance, SUREST), tree.rows[leaves[np.argsort(off_center, kind="stable")]])
+                )
 
     def cluster_of(self, points: Floats) -> Ints:
         """Per row, its place in `clusters`, or -1."""
@@ -129,4 +137,4 @@ def _evidence(task: Task, tree: _Tree, leaves: Ints, distances: Floats, density:
     others = np.delete(np.where(task.given[tree.rows] == UNLABELED, distances, np.nan), leaves)
     own = np.median(distances[leaves]) + np.finfo(np.float32).tiny
     usual = own / FARTHEST if np.isnan(others).all() else max(np.nanmedian(others), own / FARTHEST)
-    return np.array([np.log(expected), closed, np.log(own / usual), np.log(share)])
+    return np.array([np.log(expected), closed, np.log(max(1, own / usual)), np.log(share)])

@@ -11,7 +11,7 @@ from ..base.arrays import UNLABELED, Ints, recoded
 from ..base.problems import counted
 from ..labeling.edits import Labeling
 from ..labeling.queues import SURE, unseen_rows
-from ..labeling.status import Flag, RowStatus, row_status
+from ..labeling.status import Flag, RowStatus
 from ..model.training import Origin
 from ..runs.result import AppliedRun, Basis, RunResult
 from ..validation.assessment import Estimate, Helped, Interval, Unit
@@ -106,10 +106,6 @@ def tell_verdict(result: RunResult, status: RowStatus) -> Verdict:
     else:
         return _of_labels(result, status, estimate, len(open_rows))
     return _with_figure(done, result, status, tuple(_findings(result, status, estimate)))
-
-
-def spot_check(labeling: Labeling, result: RunResult) -> str:
-    return " ".join(map(str, _spot_lines(row_status(labeling, result))))
 
 
 def batch_verdict(status: RowStatus) -> str:
@@ -267,7 +263,10 @@ def _weakest(result: RunResult, status: RowStatus, estimate: Estimate | None) ->
 
 def _replicates(result: RunResult, status: RowStatus) -> Iterator[Line]:
     if result.measured_on.unit is Unit.NEAR_COPIES:
-        yield Line("Your labels come in sets of near-copies, which count once. Replicates?", Remedy.NAME_SPECIMENS)
+        yield Line(
+            "Your labels come in sets of near-copies, so the figure is less sure. Are they replicates?",
+            Remedy.NAME_SPECIMENS,
+        )
     if count := len(once_each(np.flatnonzero(status.flag == Flag.DISAGREES), status.specimens)):
         yield Line(f"In {counted(count, 'specimen')}, a replicate disagrees.", Remedy.CHECK_REPLICATES)
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistent
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QHeaderView, QPushButton, QStackedWidget, QWidget
 
 from ...engine.base.arrays import UNLABELED, no_rows
+from ...engine.import_options import Role
 from ...engine.labeling.queues import Queue
 from ...engine.validation.specimens import with_replicates
 from ..session import Session
@@ -66,8 +67,11 @@ class _QueueModel(QAbstractTableModel):
 
     def _name(self, row: int) -> str:
         """A specimen stands for all its rows."""
-        count = len(with_replicates(np.array([row]), self._session.status.specimens))
-        return self._session.dataset.row_name(row) + (f" ×{count}" if count > 1 else "")
+        dataset, count = self._session.dataset, len(with_replicates(np.array([row]), self._session.status.specimens))
+        if count == 1:
+            return dataset.row_name(row)
+        names = [dataset.table.cell(row, index) for index in dataset.with_role(Role.SPECIMEN)]
+        return f"{count} × {' '.join(names) or dataset.row_name(row)}"
 
 
 class QueuePanel(QWidget):
@@ -125,7 +129,7 @@ class QueuePanel(QWidget):
         _, explanation, when_empty = WORDS[session.queue]
         self.explanation.setText(explanation)
         self._model.reload()
-        self.view.horizontalHeader().resizeSection(0, 78 if session.status.specimens is None else 104)
+        self.view.horizontalHeader().resizeSection(0, 78 if session.status.specimens is None else 120)
         finished = session.result is not None and session.result.predictions is not None
         self.empty.setText(when_empty if finished else "Rows to review are listed here after a run.")
         self._pages.setCurrentWidget(self.view if len(self._model.rows) else self.empty)

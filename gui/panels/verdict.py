@@ -39,8 +39,8 @@ class VerdictPanel(QWidget):
         session: Session,
         export: QAction,
         check: QAction,
-        run: QAction | None = None,
-        columns: QAction | None = None,
+        run: QAction,
+        columns: QAction,
     ) -> None:
         super().__init__()
         self._session, self._lines, self._unfolded = session, list[Line](), False
@@ -133,8 +133,7 @@ class VerdictPanel(QWidget):
         elif line.remedy:
             if line.remedy is Remedy.BALANCE:
                 session.set_settings(replace(session.settings, balanced=True), session.trial)
-            if command := self._commands[line.remedy]:
-                command.trigger()
+            self._commands[line.remedy].trigger()
 
     def _offer_row_of(self, code: int) -> None:
         """Select the row likeliest to be a missed one of this class, and after each label the next."""

@@ -39,7 +39,7 @@ def test_the_whole_interface_with_odd_codes_and_gaps(method):
 
 
 @parametrize_with_checks(
-    [make_labeler("knn-vote", classifiers="knn")],
+    [make_labeler("knn-vote", classifiers="knn"), make_labeler(classifiers="knn")],
     expected_failed_checks=lambda _: {"check_classifiers_classes": "y holds codes, and -1 is not a class"},
 )
 def test_scikit_learn_conventions(estimator, check):
