@@ -31,6 +31,7 @@ class Argument:
     low: float
     high: float
     whole: bool = False
+    step: float = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,7 +171,7 @@ CLASSIFIERS = _by_name(
     Entry("logistic", "Logistic", "One straight border per class.", "learners.logistic:Logistic", ("logistic_c",)),
 )
 
-_WINDOW = Argument("window", "Window, in points", 5, 999, whole=True)
+_WINDOW = Argument("window", "Window, in points", 5, 999, whole=True, step=2)
 
 # In the order in which they run.
 STEPS = _by_name(
@@ -218,7 +219,7 @@ STEPS = _by_name(
         "Leave out noisy ends, or keep only the bands that matter.",
         "prepare.steps.spectra.range:Range",
         kinds=("spectra",),
-        arguments=(Argument("from", "From", -1e9, 1e9), Argument("to", "To", -1e9, 1e9)),
+        arguments=(Argument("from", "From", -1e9, 1e9, step=10), Argument("to", "To", -1e9, 1e9, step=10)),
     ),
     StepEntry(
         "baseline",

@@ -31,6 +31,7 @@ from .label.workspace import Workspace
 from .panels.banner import Banner
 from .panels.batch_bar import BatchBar
 from .panels.data import DataPanel
+from .panels.preparation import PreparationPanel
 from .panels.run_bar import RunBar
 from .panels.settings import SettingsPanel
 from .panels.welcome import Welcome
@@ -76,6 +77,7 @@ class MainWindow(QMainWindow):
         LivePreparation(session)
 
         self.data = DataPanel(session, commands.import_options, commands.class_menu)
+        self.preparation = PreparationPanel(session, editable=batch is None)
         self.settings = SettingsPanel(session)
         self.run_bar = RunBar(session, self.activity, commands.run, commands.stop, commands.live)
         self.batch_bar = BatchBar(session, self.activity, commands.join) if batch else None
@@ -107,7 +109,9 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         upper_left = _stack(scrolling(self.data), self.settings.more)
         self.settings.more_button.toggled.connect(upper_left.setCurrentIndex)
-        left = holding(column((upper_left, 1), divider(), self.settings, self.batch_bar or self.run_bar))
+        left = holding(
+            column((upper_left, 1), self.preparation, divider(), self.settings, self.batch_bar or self.run_bar)
+        )
         self._main = _stack(self.welcome, self.workspace)
         labeling = split("main", Qt.Orientation.Horizontal, {left: 280, self._main: 1060})
         labeling.setStretchFactor(1, 1)

@@ -1,6 +1,7 @@
 """Keep one stretch of the axis."""
 
 from dataclasses import replace
+from math import ceil, floor
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Range(Step):
             return None
         axis = axis_in(rows)
         first, last = float(axis.positions.min()), float(axis.positions.max())
-        low, high = sorted((asked.get("from", first), asked.get("to", last)))
+        low, high = sorted((asked.get("from", floor(first)), asked.get("to", ceil(last))))
         if (count := int(_inside(axis, low, high).sum())) < FEWEST_CHANNELS:
             raise Refusal(
                 f"The range from {low:g} to {high:g} holds {count} of the spectra's points, and needs at least "

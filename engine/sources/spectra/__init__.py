@@ -1,0 +1,1 @@
+"""Spectra: a table with one in each row, or the files that spectrometers write."""
