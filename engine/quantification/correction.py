@@ -13,25 +13,28 @@ from ..base.arrays import Floats, Ints
 from ..base.problems import Cancel
 from .evidence import Evidence
 
-# The next six were chosen on the development tables that docs/shares.md lists.
+# The next seven were chosen on the development tables that docs/shares.md lists.
 # Probabilities are raised to a power near SHARPNESS, and each class's are scaled; the spreads are of logarithms.
 SHARPNESS = 1.15
-SHARPNESS_SPREAD = 0.4
-BIAS_SPREAD = 0.8
+SHARPNESS_SPREAD = 0.35
+BIAS_SPREAD = 0.68
 # A class's hidden labels are joined by this many as the probabilities foretell, and this many spread evenly.
-FORETOLD_LABELS = 10.0
-STRAY_LABELS = 0.5
+FORETOLD_LABELS = 5.0
+STRAY_LABELS = 0.2
 # Probabilities may still lean toward the labels' mix of classes. Up to this much of that is taken out.
 LEAN = 0.5
+# The spreads are for USUAL_LABELS hidden labels a class, and fall with this power of their number.
+SETTLING = 0.3
 
-# With this many hidden labels a class, the probabilities are half as doubtful as with none.
-SETTLING_LABELS = 50
+USUAL_LABELS = 10
 # The unlabeled rows count toward the confusion matrix as at most this many a class, so that labels always matter.
 UNLABELED_WEIGHT = 200
-EM_STEPS = 20
+EM_STEPS = 30
 SCALING_STEPS = 8
+# Against spot checks, all else counts as at most this many answers for each predicted class.
+MOST_PRIOR_ANSWERS = 50
 # EM's variance grows as 1 / (1 - the share of information that is missing). That is capped, as shares are bounded.
-MOST_MISSING = 0.8
+MOST_MISSING = 0.6
 
 # Rows are pooled by their two likeliest classes and the log-odds between these; with many groups, more coarsely.
 FINE_ODDS = (0.4, 0.8, 1.4, 2.2, 3.2, 4.6)
@@ -61,7 +64,7 @@ def draw_counts(probabilities: Floats, groups: Ints, n_groups: int, evidence: Ev
     hidden = evidence.hidden.table(n_classes)
     # Mirrored pairs keep the middle of few draws in place.
     noise = np.repeat(rng.normal(size=(count // 2, n_classes + 1)), 2, axis=0) * np.resize([1, -1], (count, 1))
-    noise = (noise / np.sqrt(1 + hidden.sum() / n_classes / SETTLING_LABELS)).astype(np.float32)
+    noise = (noise * ((USUAL_LABELS + 1) / (hidden.sum() / n_classes + 1)) ** SETTLING).astype(np.float32)
     chunks = []
     for part in np.array_split(noise, min(count, count * size // VALUES_AT_ONCE + 1)):
         cancel.check()
@@ -126,7 +129,9 @@ def _spot_checked(pools: _Pools, posterior: Floats, answers: Floats, rng: np.ran
     """Update what the rows of each predicted class really are, taking the draws so far for a Dirichlet prior."""
     prior = _normalized(_summed(pools.by_top, posterior) + LEAST)
     mean = prior.mean(axis=1)
-    strength = np.clip((mean * (1 - mean)).sum(axis=1) / (prior.var(axis=1).sum(axis=1) + LEAST) - 1, 1, 50)
+    strength = np.clip(
+        (mean * (1 - mean)).sum(axis=1) / (prior.var(axis=1).sum(axis=1) + LEAST) - 1, 1, MOST_PRIOR_ANSWERS
+    )
     held = rng.gamma(strength[:, None, None], size=(*prior.shape[:2], 1))
     wanted = _normalized(held * prior + rng.gamma(answers[:, None], size=prior.shape) + LEAST**2)
     posterior = posterior + LEAST

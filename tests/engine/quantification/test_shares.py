@@ -85,7 +85,9 @@ def test_with_known_labels_the_difference_is_the_textbook_t(paired):
     one, other = counts[:3] / 1000, counts[3:] / 1000
     expected = stats.ttest_rel(one, other) if paired else stats.ttest_ind(one, other, equal_var=False)
     found = difference(shares, np.arange(3), np.arange(3, 6), paired)
-    assert (found.low[0], found.high[0], found.p[0]) == pytest.approx((*expected.confidence_interval(), expected.pvalue))
+    assert (found.low[0], found.high[0], found.p[0]) == pytest.approx(
+        (*expected.confidence_interval(), expected.pvalue)
+    )
 
 
 def test_three_single_rows_against_three_prove_nothing():
