@@ -18,6 +18,7 @@ from ..methods.contract import Fit, Step, Steps, Task, start
 from ..prepare.prepared import Prepared, prepare
 from ..settings import Settings
 from ..validation.budget import Budget
+from ..validation.specimens import of_rows, pooled
 from ..validation.splits import Split, draw_split
 from .experiment import BASELINE, VOTING_METHOD, LabeledTable
 
@@ -72,10 +73,13 @@ def score_run(table: LabeledTable, order: Order) -> Score:
     )
     fit, last, added = _observe(start(task), len(given))
     if len(split.test):
-        scored = split.test
-        predicted = fit.predict_proba(prepared.apply(_measurements(table, scored))).argmax(axis=1)
+        scored, proba = split.test, fit.predict_proba(prepared.apply(_measurements(table, split.test)))
+        predicted = proba.argmax(axis=1)
     else:
-        scored, predicted = task.unlabeled, fit.labels[task.unlabeled]
+        scored, proba, predicted = task.unlabeled, fit.proba[task.unlabeled], fit.labels[task.unlabeled]
+    if (specimens := table.grouping.specimens) is not None:
+        # As in a run of the main view, a specimen gets one class, from all its rows.
+        predicted = pooled(proba, specimens[scored]).argmax(axis=1)
     seconds = thread_time() - began + geometry.seconds_saved
 
     truth = table.truth[scored]
@@ -107,8 +111,7 @@ def _measurements(table: LabeledTable, rows: Ints) -> Measurements:
 
 
 def _grouping(table: LabeledTable, rows: Ints) -> Grouping:
-    specimens, groups = table.grouping.specimens, table.grouping.groups
-    return Grouping(None if specimens is None else specimens[rows], None if groups is None else groups[rows])
+    return Grouping(of_rows(table.grouping.specimens, rows), of_rows(table.grouping.groups, rows))
 
 
 def _observe(steps: Steps, n_rows: int) -> tuple[Fit, Step, Ints]:

@@ -78,7 +78,9 @@ def presets_for(bands: Bands) -> dict[str, list[int]]:
     """The bands for red, green and blue under each name that suits these bands, the likeliest first."""
     presets, count = {}, len(bands.names)
     if bands.shown:
-        presets["True color" if bands.names == RGB else "As in the file"] = list(bands.shown)
+        presets[
+            "True color" if tuple(bands.names[band].lower() for band in bands.shown) == RGB else "As in the file"
+        ] = list(bands.shown)
     if bands.wavelengths and bands.unit in NANOMETERS_PER_UNIT:
         for name, wanted in BY_WAVELENGTH.items():
             gaps = np.abs(np.subtract.outer(wanted, np.multiply(bands.wavelengths, NANOMETERS_PER_UNIT[bands.unit])))

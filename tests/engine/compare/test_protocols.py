@@ -151,6 +151,18 @@ def test_units_are_labeled_and_held_out_whole(tasks, folds, role):
     assert score_run(by_rows, Order(PLAIN_KNN, Budget.parse("80%"), folds, 0, 0)).accuracy > 0.8
 
 
+def test_a_specimen_gets_one_class_from_all_its_rows():
+    mouse = np.arange(600) // 15
+    noisy = Measurements(np.random.default_rng(0).normal(1.5 * (mouse[:, None] % 2), size=(600, 1)))
+    as_specimens, as_groups = (
+        score_run(
+            LabeledTable("mice", noisy, mouse % 2, Grouping(**{role: mouse}), mouse), Order(PLAIN_KNN, FIVE, 1, 0, 0)
+        )
+        for role in ("specimens", "groups")
+    )
+    assert as_groups.accuracy < 0.8 < 0.9 < as_specimens.accuracy
+
+
 def test_a_grouped_table_says_so_and_has_no_more_folds_than_units():
     table = mice(Grouping)
     assert "30 specimens are labeled and held out whole" in design_notices(design(table, None, {}))[0].text

@@ -11,14 +11,17 @@ from ....base.progress import Meter
 from ....import_options import ImportOptions
 from ...tables.formats.grid import refusing_damage
 from .files import HEADER, MATLAB, TIFFS, band_name, band_sets, scene_name
-from .raster import Raster, check_size
+from .raster import RGB, Raster, check_size
 
 # A map this small is a tile of a picture collection, such as a land-use benchmark's.
 LARGEST_TILE = 256 * 256
+# More than a microscope has channels.
+CUBE_BANDS = 16
+MOST_FILES = 30
 
 
 def are_scenes(files: Sequence[Path], alone: bool) -> bool:
-    """A picture `alone` is a scene. Several are each a row of their own, unless they are bands, or large maps."""
+    """A picture `alone` is a scene. Several are each a row of their own, unless they are bands, or a few maps or cubes."""
     suffix = files[0].suffix.lower()
     try:
         with _reading(files[0]):
@@ -31,19 +34,22 @@ def are_scenes(files: Sequence[Path], alone: bool) -> bool:
             from . import picture, tiff
 
             first = (tiff if suffix in TIFFS else picture).outline(files[0])
-            if first.bands == 1:
-                return band_sets(files) == [list(files)]
-            return first.on_a_map and first.pixels > LARGEST_TILE
+            if first.bands == 1 and band_sets(files) == [list(files)]:
+                return True
+            is_map, is_cube = first.on_a_map and first.pixels > LARGEST_TILE, first.bands >= CUBE_BANDS
+            return len(files) <= MOST_FILES and (is_map or is_cube)
     except Refusal:
         # Whichever source takes the files will name the damaged one.
         return band_sets(files) == [list(files)]
 
 
-def read_scenes(files: Sequence[Path], options: ImportOptions, meter: Meter) -> Iterator[tuple[str, Raster]]:
-    """Each scene's name and pixels. Files with one band each make one scene, or one for each name that they share."""
+def read_scenes(
+    files: Sequence[Path], options: ImportOptions, meter: Meter, stack: bool = True
+) -> Iterator[tuple[str, Raster]]:
+    """Each scene's name and pixels. To `stack` files of one band makes them a scene, or one per name they share."""
     meter.at(0)
     first = read_file(files[0], options)
-    if len(files) == 1 or first.values.shape[2] > 1:
+    if len(files) == 1 or first.values.shape[2] > 1 or not stack:
         yield files[0].name, first
         del first
         yield from ((file.name, read_file(file, options)) for file in meter.over(files[1:]))
@@ -117,9 +123,21 @@ def _stacked(files: Sequence[Path], options: ImportOptions, meter: Meter) -> Ras
                 f"{file.name} is {found} and {files[0].name} is {wanted}, so they cannot be bands of one scene. "
                 "Choose only bands of one size, or resample them to one grid."
             )
+        if _place(band) != _place(first):
+            raise Refusal(
+                f"{file.name} and {files[0].name} lie in different places, so they cannot be bands of one scene. "
+                "Open one of them, and label the other as a new batch."
+            )
         values[..., place] = band.values[..., 0]
         values[band.missing[..., 0], place] = np.nan
     names = tuple(map(band_name, files))
     in_nm = all(name.lower().endswith("nm") for name in names)
     wavelengths = tuple(float(name[:-2].strip(" _")) for name in names) if in_nm else ()
-    return Raster(values, () if in_nm else names, wavelengths, "nm" * in_nm, georeference=first.georeference)
+    lower = [name.lower() for name in names]
+    shown = tuple(map(lower.index, RGB)) if set(RGB) <= set(lower) else ()
+    return Raster(values, () if in_nm else names, wavelengths, "nm" * in_nm, shown, georeference=first.georeference)
+
+
+def _place(raster: Raster) -> tuple[float, ...]:
+    found = raster.georeference
+    return (*found.tie_points, *found.transformation) if found else ()

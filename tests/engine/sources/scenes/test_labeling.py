@@ -11,7 +11,11 @@ from fewlabel.engine.base.colors import class_rgb
 from fewlabel.engine.base.problems import Refusal
 from fewlabel.engine.base.progress import Meter
 from fewlabel.engine.import_options import ImportOptions
+from fewlabel.engine.model.fitted import fit_model
+from fewlabel.engine.model.training import Training
 from fewlabel.engine.prepare.edge_filter import edge_preserving
+from fewlabel.engine.prepare.prepared import prepare
+from fewlabel.engine.settings import Settings
 from fewlabel.engine.sources.registry import SOURCES, join_rows, open_new_batch
 from fewlabel.engine.sources.scenes.export import class_numbers
 
@@ -103,9 +107,9 @@ def test_a_class_keeps_its_number_when_renamed_and_new_ones_get_free_numbers(ope
 def test_surroundings_rescue_noisy_fields(fewlabel, stripes, write_envi):
     cube, truth, _ = stripes(noise=130)
     right = {}
-    for prepare in ("auto", "none"):
-        fewlabel("label", write_envi(cube), "--labels", "mask.png", "-o", "map.png", "--prepare", prepare)
-        right[prepare] = (read_map("map.png") == truth).mean()
+    for steps in ("auto", "none"):
+        fewlabel("label", write_envi(cube), "--labels", "mask.png", "-o", "map.png", "--prepare", steps)
+        right[steps] = (read_map("map.png") == truth).mean()
     assert right["auto"] > right["none"] + 0.15
 
 
@@ -121,6 +125,22 @@ def test_the_labels_overrule_surroundings_where_each_pixel_stands_alone(fewlabel
     Image.fromarray(mask).save("mask.png")
     fewlabel("label", write_envi(cube), "--labels", "mask.png", "-o", "map.png")
     assert (read_map("map.png") == truth).mean() > 0.9
+
+
+@pytest.mark.parametrize("scenes", [1, 2])
+def test_no_pixel_is_checked_by_its_own_stroke(opened, write_envi, scenes):
+    """Each patch has a color of its own and a class at random, so only a pixel of the same stroke can tell it."""
+    rng = np.random.default_rng(0)
+    patches = np.kron(np.arange(36).reshape(6, 6), np.ones((6, 6), dtype=int))
+    cube = rng.uniform(500, 1500, (36, 5))[patches] + rng.normal(0, 3, (36, 36, 5))
+    y, x = np.indices(patches.shape) % 6
+    strokes = (y == 2) & (x > 0) & (x < 5)
+    Image.fromarray((strokes * rng.permutation(np.arange(36) % 2 + 1)[patches]).astype(np.uint8)).save("a_mask.png")
+    dataset = opened(*(write_envi(cube, name) for name in "ab"[:scenes]), labels_file="a_mask.png")
+    training = Training(dataset.classes, dataset.given, dataset.grouping)
+    model = fit_model(prepare(dataset.measurements, Settings()), training, Settings())
+    checked = model.held_out
+    assert (checked.proba.argmax(axis=1) == dataset.given[checked.rows]).mean() < 0.8
 
 
 def test_the_vote_takes_its_neighbors_from_the_pixel_grid(fewlabel, stripes, write_envi, read_export):

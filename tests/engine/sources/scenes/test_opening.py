@@ -10,6 +10,9 @@ from PIL import Image
 from scipy.io import savemat
 
 from fewlabel.engine.base.problems import Refusal
+from fewlabel.engine.base.progress import Meter
+from fewlabel.engine.import_options import ImportOptions
+from fewlabel.engine.sources.registry import open_new_batch
 from fewlabel.engine.sources.scenes.source import Scenes
 
 CUBE = np.random.default_rng(0).integers(1, 4000, (9, 12, 5), dtype=np.uint16)
@@ -91,6 +94,17 @@ def test_a_collection_of_pictures_is_no_scene(tmp_path, names):
     for name in names:
         Image.fromarray(PHOTO[..., 0]).save(f"{name}.png")
     assert not Scenes().recognizes([tmp_path])
+
+
+def test_bands_may_be_named_by_color_and_a_batch_with_others_is_warned_of(opened, tmp_path):
+    for folder, names in (("may", ("red", "green", "blue", "nir")), ("june", ("red", "green", "blue", "swir"))):
+        (tmp_path / folder).mkdir()
+        for plane, name in zip(PLANES, names, strict=False):
+            tifffile.imwrite(f"{folder}/field_{name}.tif", plane)
+    dataset = opened("may")
+    np.testing.assert_array_equal(cube_of(dataset)[..., dataset.bands.shown], CUBE[..., :3])
+    batch = open_new_batch(dataset, [tmp_path / "june"], ImportOptions(), Meter())
+    assert [notice.code for notice in batch.notices if notice.warning] == ["band-names"]
 
 
 def test_a_picture_is_upright_and_keeps_its_depth(opened):
