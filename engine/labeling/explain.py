@@ -59,11 +59,11 @@ class Portrait:
         return np.nan_to_num(np.append(values, np.fmin.reduce(values))[self.pixels])
 
 
-def portrait_of(dataset: "Dataset", points: Floats) -> Portrait:
+def portrait_of(dataset: "Dataset") -> Portrait:
     """Judged from the values alone: in a picture, a pixel resembles the one below it, a whole row of columns on."""
-    if len(set(dataset.feature_columns)) < len(dataset.feature_columns):
+    if len(set(dataset.feature_columns)) < len(dataset.feature_names):
         return Portrait()
-    sample = points[_thinned(np.arange(len(points)))]
+    sample = _standardized(dataset.X[_thinned(np.arange(dataset.n_rows))])
     place = {column: index for index, column in enumerate(dataset.feature_columns)}
     pixels = np.array([place.get(i, -1) for i, column in enumerate(dataset.columns) if i in place or column.constant])
     side = isqrt(len(pixels))
@@ -81,6 +81,15 @@ def _channels(names: Sequence[str]) -> Floats | None:
     numbers = [match[0].replace(",", ".") for name in names if (match := re.search(r"-?\d+([.,]\d+)?", name))]
     channels = np.array(numbers, dtype=float)
     return channels if len(numbers) == len(names) and abs(np.sign(np.diff(channels)).mean()) == 1 else None
+
+
+def _standardized(sample: Floats) -> Floats:
+    """A gap takes its column's mean."""
+    known = np.isfinite(sample)
+    filled = np.where(known, sample, 0).astype(float)
+    filled /= np.maximum(np.abs(filled).max(axis=0), 1e-300)
+    centered = known * (filled - filled.sum(axis=0) / np.maximum(known.sum(axis=0), 1))
+    return centered / np.maximum(centered.std(axis=0), 1e-12)
 
 
 def _likeness(centered: Floats, step: int) -> float:

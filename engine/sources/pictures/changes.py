@@ -28,8 +28,8 @@ def found_in(dataset: Dataset, root: Path, meter: Meter) -> tuple[Dataset, int]:
     album: Album = dataset.details
     files = [file for file in files_in(root) if is_picture(file)]
     named: dict[str, list[str]] = {}
-    for file, digest in zip(files, each(_digest, files, meter, "Checking file"), strict=True):
-        named.setdefault(digest, []).append(file.relative_to(root).as_posix())
+    for path, digest in zip(files, each(_digest, files, meter, "Checking file"), strict=True):
+        named.setdefault(digest, []).append(path.relative_to(root).as_posix())
     named.pop("", None)
     if not named.keys() & set(album.digests):
         raise Refusal(f"None of this project's pictures is in {root.name}. A file counts only if it is unchanged.")

@@ -110,13 +110,13 @@ def _open(paths: Sequence[Path], options: ImportOptions, meter: Meter, training:
     cells = _cells(files)
     if options.labels_file is None and len(cells) == 1:
         beside = next((root / name for name in _LABELS_BESIDE if (root / name).is_file()), None)
-        options = replace(options, labels_file=beside and str(beside))
+        options = replace(options, labels_file=str(beside) if beside else None)
     known = training.classes if training else ()
     # Roles that do not fit are refused before the long part.
     _columns(cells, options, known)
     album = read_album(root, files, meter, *((training.details.extractor, training.details.levels) if training else ()))
     rows = np.flatnonzero(album.readable)
-    cells = {name: [values[row] for row in rows] for name, values in cells.items()}
+    cells = {name: [values[row] for row in rows.tolist()] for name, values in cells.items()}
     return _labeled(legible(root.name), root, album.only(rows), cells, options, known, meter.part(1, 1))
 
 

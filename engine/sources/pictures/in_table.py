@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -70,7 +70,7 @@ def assemble(table: TableDataset, album: Album) -> PictureTable:
     own = slice(0 if learn_from == LearnFrom.PICTURES else None)
     seen = slice(0 if learn_from == LearnFrom.COLUMNS else None)
     names = album.feature_names[seen]
-    changed = {
+    changed: dict[str, Any] = {
         "X": np.hstack([table.X[:, own], album.features[:, seen]]),
         "feature_names": table.feature_names[own] + names,
         "feature_columns": table.feature_columns[own] + (table.with_role(Role.PICTURE)[0],) * len(names),

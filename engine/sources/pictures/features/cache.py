@@ -17,7 +17,7 @@ def cache_file() -> Path:
 
 
 def recall(keys: Iterable[str]) -> dict[str, bytes]:
-    found = {}
+    found: dict[str, bytes] = {}
     with suppress(*_UNUSABLE), closing(_connect()) as cache:
         for key in keys:
             found.update(cache.execute("SELECT key, record FROM records WHERE key = ?", (key,)))

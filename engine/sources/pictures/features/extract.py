@@ -141,7 +141,8 @@ def _records(
     wanted: Mapping[str, _File], make: Callable[[_File], bytes | Unreadable], meter: Meter
 ) -> tuple[dict[str, bytes], dict[str, str]]:
     """By key: the records, from the cache where it has them, and why the other files have none."""
-    records, problems, unsaved = cache.recall(wanted), {}, {}
+    records, problems = cache.recall(wanted), {}
+    unsaved: dict[str, bytes] = {}
     missing, saved_at = [key for key in wanted if key not in records], time.monotonic()
     results = each(make, [wanted[key] for key in missing], meter, "Reading picture")
     try:

@@ -190,7 +190,7 @@ def _deep_tiff(path: Path, series: tifffile.TiffPageSeries) -> Deep:
     else:
         # For LZW, JPEG and the like, tifffile needs a large package of codecs. Pillow has them, and turns the picture.
         outer = series.shape[: series.ndim - page.ndim]
-        pages = _pages_by_pillow(path, prod(outer), page.compression.name)
+        pages = _pages_by_pillow(path, prod(outer), tifffile.COMPRESSION(page.compression).name)
         values, axes = pages.reshape(*outer, *pages.shape[1:]), axes[: len(outer)] + "YXS"[: pages.ndim - 1]
     # A stack is shown by its brightest value at each pixel, as microscopists do.
     stacked = tuple(place for place, axis in enumerate(axes) if axis not in ("Y", "X", *_channel_axes(series)))

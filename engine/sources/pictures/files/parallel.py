@@ -11,7 +11,8 @@ import joblib
 
 from ....base.progress import Meter
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _QUEUED_PER_CORE = 4
 _SECONDS_PER_REPORT = 1.0
