@@ -12,8 +12,10 @@ from ...engine.base.problems import counted
 from ...engine.labeling import explain
 from ...engine.labeling.status import Flag, LabelSource
 from ...engine.runs.result import Predictions
+from ...engine.sources.pictures.album import LearnFrom, has_pictures, learns_from
 from ..plots.accuracy import member_title
 from ..plots.portrait import PortraitPlot
+from ..plots.thumbnails import Thumbnails
 from ..session import Session
 from ..widgets.describe import FLAG_MEANINGS, row_summary
 from ..widgets.layout import column
@@ -21,6 +23,7 @@ from ..widgets.theme import class_color, plain_label
 
 MOST_VALUES = 12
 LONGEST_NAME = 18
+NEIGHBOR_SIDE = 72
 
 
 class RowPanel(QWidget):
@@ -35,11 +38,13 @@ class RowPanel(QWidget):
         for label in (self.heading, self.reasons):
             label.setMinimumWidth(1)
         self.setLayout(column(self.heading, self.portrait, self.reasons, None))
+        self._thumbnails, self._is_waiting = Thumbnails.of(session), False
+        self._thumbnails.arrived.connect(self._show_arrivals)
         session.selected.connect(self._show)
         session.changed.connect(self._show)
 
     def _show(self) -> None:
-        session = self._session
+        session, self._is_waiting = self._session, False
         if len(session.selection) != 1:
             self.portrait.show_row(None)
             self.heading.setText(f"{counted(len(session.selection), 'row')} selected" if len(session.selection) else "")
@@ -49,9 +54,10 @@ class RowPanel(QWidget):
         code = status.label[row]
         classmates = np.flatnonzero((status.label == code) & (code != UNLABELED))
         classmates = classmates[classmates != row]
-        typical = explain.typical_range(session.dataset.X, classmates) if len(classmates) else None
+        is_only_picture = has_pictures(session.dataset) and learns_from(session.dataset) == LearnFrom.PICTURES
+        typical = explain.typical_range(session.dataset.X, classmates) if len(classmates) and not is_only_picture else None
         self.heading.setText(f"{session.dataset.row_name(row)}: {row_summary(status, row)}")
-        self.portrait.show_row(session.dataset.X[row], typical, class_color(code))
+        self.portrait.show_row(row, typical, class_color(code))
         found = session.result.predictions if session.result else None
         parts = [self._origin(row), self._neighbors(row)]
         if found and status.inferred[row]:
@@ -74,6 +80,7 @@ class RowPanel(QWidget):
             LabelSource.AUGMENTED: f"Added to the labeled set in round {status.round[row]}.",
             LabelSource.PREDICTED: "Predicted by the final vote.",
             LabelSource.EDITED: "You set this label.",
+            LabelSource.ACCEPTED: "You accepted this prediction.",
         }.get(LabelSource(status.source[row]), "")
         return f"{origin} {FLAG_MEANINGS.get(Flag(status.flag[row]), '')}".strip()
 
@@ -81,8 +88,24 @@ class RowPanel(QWidget):
         session = self._session
         nearest = explain.nearest_labeled(session.geometry.points, np.flatnonzero(session.status.own), row)
         name, label = session.dataset.row_name, session.status.label
+        if len(nearest) and self._thumbnails.available:
+            return f"<b>Nearest labeled pictures</b>{self._pictures(nearest.tolist())}"
         links = (f'<a href="{other}">{escape(name(other))}</a> {self._class(label[other])}' for other in nearest)
         return f"<b>Nearest labeled rows</b><br>{'<br>'.join(links)}" if len(nearest) else ""
+
+    def _pictures(self, rows: list[int]) -> str:
+        pictures = [self._thumbnails.html(row, NEIGHBOR_SIDE) for row in rows]
+        self._is_waiting = any(self._thumbnails.image(row, NEIGHBOR_SIDE) is None for row in rows)
+        cells = (
+            f'<td width="{NEIGHBOR_SIDE + 16}"><a href="{row}">{picture or "not shown"}</a><br>'
+            f"<small>{self._class(self._session.status.label[row])}</small></td>"
+            for row, picture in zip(rows, pictures, strict=True)
+        )
+        return f"<table cellspacing=0><tr>{''.join(cells)}</tr></table>"
+
+    def _show_arrivals(self) -> None:
+        if self._is_waiting:
+            self._show()
 
     def _votes(self, row: int, found: Predictions) -> str:
         voters = defaultdict(list)
@@ -102,12 +125,18 @@ class RowPanel(QWidget):
 
     def _values(self, row: int, typical: Floats | None) -> str:
         dataset = self._session.dataset
-        values = dataset.X[row]
+        # The features of a picture come last, and mean nothing one by one.
+        unnamed = has_pictures(dataset) and learns_from(dataset) != LearnFrom.COLUMNS
+        named = dataset.X.shape[1] - (dataset.details.features.shape[1] if unnamed else 0)
+        if not named:
+            return ""
+        values = dataset.X[row, :named]
         if typical is None:
             lines = [_line(dataset.feature_names[i], _number(value)) for i, value in enumerate(values[:MOST_VALUES])]
             return f"<b>Values</b><table cellspacing=0>{''.join(lines)}</table>"
         lines = []
-        for i in explain.most_unusual(values, typical, self._session.source.prepared.scaler.factor)[:MOST_VALUES]:
+        factors = self._session.source.prepared.scaler.factor[:named]
+        for i in explain.most_unusual(values, typical[:, :named], factors)[:MOST_VALUES]:
             low, _, high = typical[:, i]
             arrow = " ▲" if values[i] > high else " ▼" if values[i] < low else ""
             lines.append(

@@ -5,43 +5,50 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QImage, QPixmap
+from PySide6.QtWidgets import QGraphicsPixmapItem, QToolButton
 
 from ...engine.base.arrays import Floats
-from ...engine.labeling.explain import Portrait, portrait_of
+from ...engine.labeling.explain import Portrait
+from ...engine.sources.pictures.album import has_pictures
 from ..session import Session
 from ..widgets.qt import make
 from .figure import Figure
 from .legend import Key
+from .thumbnails import Thumbnails
 
 
 class PortraitPlot(Figure):
-    """It hides itself for a table that is neither pixels nor spectra."""
+    """It hides itself for a table that is neither pictures nor spectra."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, height: int = 135) -> None:
         super().__init__("")
         self._session = session
         self._portrait = Portrait()
         self._values: Floats | None = None
         self._typical: Floats | None = None
         self._color = QColor()
-        self._turned = False
-        self.view.setFixedHeight(135)
+        self._row: int | None = None
+        self._drawn: QImage | None = None
+        self._height, self._has_files = height, False
+        self._thumbnails = Thumbnails.of(session)
+        self._thumbnails.arrived.connect(self._redraw_picture)
+        self.view.setFixedHeight(height)
         self.turn_button = make(
             QToolButton, text="Flip", autoRaise=True, toolTip="For pictures stored column by column"
         )
-        self.turn_button.clicked.connect(self._turn)
+        self.turn_button.clicked.connect(self._thumbnails.turn)
         self.header.insertWidget(2, self.turn_button)
         self.hide()
         session.opened.connect(self.recognize)
 
     def recognize(self) -> None:
-        self._portrait = portrait_of(self._session.dataset, self._session.geometry.points)
-        self._values = None
-        is_picture = self._portrait.pixels is not None
+        self._portrait, self._has_files = self._thumbnails.portrait, has_pictures(self._session.dataset)
+        self._values = self._row = None
+        is_picture = self._thumbnails.available
         self.title.setText("Picture" if is_picture else "Spectrum")
-        self.turn_button.setVisible(is_picture)
+        self.turn_button.setVisible(is_picture and not self._has_files)
         channels = self._portrait.channels
         self.set_axis_names("" if is_picture else "Column" if channels is None else "Column header", "")
         self.plot.invertX(channels is not None and channels[0] > channels[-1])
@@ -49,9 +56,12 @@ class PortraitPlot(Figure):
         self.plot.setAspectLocked(is_picture)
         self.plot.invertY(is_picture)
 
-    def show_row(self, values: Floats | None, typical: Floats | None = None, color: QColor | None = None) -> None:
-        drawable = values is not None and (self._portrait.is_spectrum or self._portrait.pixels is not None)
-        self._values, self._typical, self._color = values if drawable else None, typical, QColor(color or "gray")
+    def show_row(self, row: int | None, typical: Floats | None = None, color: QColor | None = None) -> None:
+        if not isinstance(row, int | None):
+            row = int(np.argmax((self._session.dataset.X == row).sum(axis=1)))  # until the spot check passes its row
+        drawable = row is not None and (self._portrait.is_spectrum or self._thumbnails.available)
+        self._row, self._values = row, self._session.dataset.X[row] if drawable else None
+        self._typical, self._color = typical, QColor(color or "gray")
         self.setVisible(drawable)
         self.redraw()
 
@@ -60,7 +70,10 @@ class PortraitPlot(Figure):
         self.set_keys([])
         if self._values is None:
             return
-        if self._portrait.pixels is not None:
+        self._drawn = self._thumbnail() if self._thumbnails.available else None
+        if self._has_files:
+            self._draw_file()
+        elif self._portrait.pixels is not None:
             self._draw_picture(self._values, 0)
             if self._typical is not None:
                 self._draw_picture(self._typical[1], 1.15 * len(self._portrait.pixels))
@@ -73,13 +86,25 @@ class PortraitPlot(Figure):
         values = () if self._values is None else self._values
         return [("column", "value"), *zip(self._session.dataset.feature_names, values, strict=False)]
 
-    def _turn(self) -> None:
-        self._turned = not self._turned
-        self.redraw()
+    def _redraw_picture(self) -> None:
+        if self._values is not None and self._drawn != self._thumbnail():
+            self.redraw()
+
+    def _thumbnail(self) -> QImage | None:
+        side = self._height * self.devicePixelRatio()
+        return None if self._row is None else self._thumbnails.image(self._row, side, soon=True)
+
+    def _draw_file(self) -> None:
+        image = self._drawn
+        self.title.setText("Picture not found" if image is not None and image.isNull() else "Picture")
+        if image is not None and not image.isNull():
+            item = QGraphicsPixmapItem(QPixmap.fromImage(image))
+            item.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
+            self.plot.addItem(item)
 
     def _draw_picture(self, values: Floats, left: float) -> None:
         picture = self._portrait.picture(values)
-        image = pg.ImageItem(picture, axisOrder="col-major" if self._turned else "row-major")
+        image = pg.ImageItem(picture, axisOrder="col-major" if self._thumbnails.turned else "row-major")
         image.setPos(left, 0)
         self.plot.addItem(image)
 

@@ -8,7 +8,7 @@ from plain import geometry_of
 
 
 def portrait(dataset):
-    return explain.portrait_of(dataset, geometry_of(dataset.X).points)
+    return explain.portrait_of(dataset)
 
 
 def test_nearest_labeled_rows_leave_out_the_row_itself():
