@@ -55,7 +55,9 @@ class RowPanel(QWidget):
         classmates = np.flatnonzero((status.label == code) & (code != UNLABELED))
         classmates = classmates[classmates != row]
         is_only_picture = has_pictures(session.dataset) and learns_from(session.dataset) == LearnFrom.PICTURES
-        typical = explain.typical_range(session.dataset.X, classmates) if len(classmates) and not is_only_picture else None
+        typical = (
+            explain.typical_range(session.dataset.X, classmates) if len(classmates) and not is_only_picture else None
+        )
         self.heading.setText(f"{session.dataset.row_name(row)}: {row_summary(status, row)}")
         self.portrait.show_row(row, typical, class_color(code))
         found = session.result.predictions if session.result else None

@@ -58,7 +58,7 @@ class PortraitPlot(Figure):
 
     def show_row(self, row: int | None, typical: Floats | None = None, color: QColor | None = None) -> None:
         if not isinstance(row, int | None):
-            row = int(np.argmax((self._session.dataset.X == row).sum(axis=1)))  # until the spot check passes its row
+            row = int(np.argmax((row == self._session.dataset.X).sum(axis=1)))  # until the spot check passes its row
         drawable = row is not None and (self._portrait.is_spectrum or self._thumbnails.available)
         self._row, self._values = row, self._session.dataset.X[row] if drawable else None
         self._typical, self._color = typical, QColor(color or "gray")

@@ -53,7 +53,9 @@ def with_unreadable(dataset: Dataset, request: ExportRequest) -> tuple[Dataset, 
 
 def _blanked(status: RowStatus, rows: Ints) -> RowStatus:
     """The status of `rows`, where -1 is a row with no label."""
-    columns: dict[str, Any] = {name: np.where(rows < 0, blank, getattr(status, name)[rows]) for name, blank in _BLANKS.items()}
+    columns: dict[str, Any] = {
+        name: np.where(rows < 0, blank, getattr(status, name)[rows]) for name, blank in _BLANKS.items()
+    }
     proba = status.run_probabilities
     return replace(status, **columns, specimens=None, run_probabilities=None if proba is None else proba[rows])
 

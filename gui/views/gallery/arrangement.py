@@ -42,7 +42,9 @@ def passing(session: Session, among: Filter) -> Ints:
     if isinstance(among, Queue):
         return session.queues[among]
     if isinstance(among, Among):
-        return np.arange(len(status.label)) if among == Among.ALL else np.flatnonzero(status.own == (among == Among.OWN))
+        return (
+            np.arange(len(status.label)) if among == Among.ALL else np.flatnonzero(status.own == (among == Among.OWN))
+        )
     return np.flatnonzero(status.label == among)
 
 

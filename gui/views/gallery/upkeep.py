@@ -66,7 +66,9 @@ class Upkeep(QWidget):
         if self._session.dataset.from_text:
             choices = menu.addMenu("Learn From")
             for choice, title in _LEARN_FROM.items():
-                action = choices.addAction(title, partial(self._change, "Reading the table", partial(_learning, choice)))
+                action = choices.addAction(
+                    title, partial(self._change, "Reading the table", partial(_learning, choice))
+                )
                 action.setCheckable(True)
                 action.setChecked(choice == learns_from(self._session.dataset))
         if self._album.skipped:

@@ -79,7 +79,9 @@ class Gallery(DataView):
         more.setMenu(self.menu)
         top = row((self.among, 1), (self.order, 1), self.size_slider, more)
         bottom = row(self.confirm_button, self.alike_button, self.again_button, (self.count, 1))
-        self.setLayout(column(top, *([self.upkeep] if self.upkeep else []), (self.grid, 1), bottom, spacing=3, margin=2))
+        self.setLayout(
+            column(top, *([self.upkeep] if self.upkeep else []), (self.grid, 1), bottom, spacing=3, margin=2)
+        )
 
         session.changed.connect(self._follow)
         session.selected.connect(self._enable)

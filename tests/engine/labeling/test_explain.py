@@ -4,8 +4,6 @@ from fewlabel.engine.labeling import explain
 from fewlabel.engine.sources.samples import SAMPLES
 from fewlabel.engine.sources.tables.opening import open_dataset
 
-from plain import geometry_of
-
 
 def portrait(dataset):
     return explain.portrait_of(dataset)
