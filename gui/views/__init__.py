@@ -23,3 +23,6 @@ class ViewEntry:
 
 
 VIEWS: tuple[ViewEntry, ...] = (ViewEntry("Scene", "scene.view:SceneView", lambda dataset: dataset.kind == "scene"),)
+from .gallery import can_show, has_pictures
+
+VIEWS = (*VIEWS, ViewEntry("Gallery", "gallery.view:Gallery", can_show, has_pictures))

@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from made_up_pictures import KINDS, kind_of, picture, picture_folder
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from fewlabel.engine.sources.samples import SAMPLES
+from fewlabel.gui.plots.thumbnails import Thumbnails
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture(autouse=True)
+def no_model(monkeypatch, tmp_path):
+    monkeypatch.setenv("FEWLABEL_MODELS", str(tmp_path / "no model"))
+
+
+def open_gallery(user, folder):
+    user.window.documents.open_path(folder)
+    user.wait()
+    return user.workspace.large.views[0]
+
+
+def click(user, grid, place, modifier=Qt.KeyboardModifier.NoModifier):
+    user.qtbot.mouseClick(grid.viewport(), LEFT, modifier, grid.cell(place).center())
+
+
+def kinds(user, rows):
+    return [kind_of(user.session.dataset.row_name(row)) for row in rows]
+
+
+def test_look_alikes_stand_together_and_are_labeled_at_once(user, tmp_path):
+    grid = open_gallery(user, picture_folder(tmp_path / "all", count=18, labels=0)).grid
+    shown = kinds(user, grid.rows)
+    assert all(len(set(shown[start : start + 6])) == 1 for start in (0, 6, 12))
+    for start in (0, 6):
+        click(user, grid, start)
+        click(user, grid, start + 2, Qt.KeyboardModifier.ShiftModifier)
+        user.type(shown[start])
+        user.press(Qt.Key.Key_Return)
+        assert user.session.selection.tolist() == [grid.rows[start + 3]]
+    user.press("1")
+    labels = [user.session.status.classes[code] if code >= 0 else "" for code in user.session.status.label[grid.rows]]
+    assert labels[:11] == [shown[0]] * 3 + [""] * 3 + [shown[6]] * 3 + [shown[0], ""]
+
+
+def test_confirming_a_page_accepts_just_what_is_in_view(user, tmp_path):
+    gallery = open_gallery(user, picture_folder(tmp_path / "all", count=90))
+    user.run()
+    page, inferred = gallery.grid.page, user.session.status.inferred
+    user.click(gallery.confirm_button)
+    assert set(np.flatnonzero(user.session.status.accepted)) == set(page[inferred[page]]) != set()
+    assert not set(page) & set(gallery.grid.page)
+    user.control("z")
+    assert not user.session.status.accepted.any()
+
+
+def test_pictures_keep_their_places_until_sorted_again(user, tmp_path):
+    gallery = open_gallery(user, picture_folder(tmp_path / "all"))
+    user.run()
+    before = gallery.grid.rows
+    click(user, gallery.grid, 4)
+    user.press("3")
+    assert np.array_equal(gallery.grid.rows, before)
+    user.click(gallery.again_button)
+    assert not np.array_equal(gallery.grid.rows, before)
+    assert (np.diff(user.session.status.label[gallery.grid.rows]) >= 0).all()
+
+
+def test_filters_and_more_like_this(user, tmp_path):
+    gallery = open_gallery(user, picture_folder(tmp_path / "all"))
+    user.run()
+    user.pick(gallery.among, "green")
+    assert kinds(user, gallery.grid.rows) == ["green"] * 10
+    user.pick(gallery.among, "Label next")
+    assert set(gallery.grid.rows) == set(user.session.queues["next"]) != set()
+    user.pick(gallery.among, "All")
+    click(user, gallery.grid, 12)
+    [chosen] = user.session.selection
+    user.click(gallery.alike_button)
+    assert gallery.grid.rows[0] == chosen
+    assert len(set(kinds(user, gallery.grid.rows[:10]))) == 1
+    assert user.workspace.row.reasons.text().count("<img") == 3
+
+
+def test_an_enlarged_picture_is_labeled_and_the_next_comes(user, tmp_path):
+    grid = open_gallery(user, picture_folder(tmp_path / "all")).grid
+    click(user, grid, 8)
+    user.qtbot.mouseDClick(grid.viewport(), LEFT, pos=grid.cell(8).center())
+    assert grid.page.tolist() == [grid.rows[8]]
+    user.press("2")
+    assert user.session.status.label[grid.rows[8]] == 1
+    assert grid.page.tolist() == user.session.selection.tolist() == [grid.rows[9]]
+    user.press(Qt.Key.Key_Escape)
+    assert len(grid.page) > 1
+
+
+def test_a_moved_folder_is_found_by_content(user, tmp_path, monkeypatch):
+    folder = picture_folder(tmp_path / "all")
+    open_gallery(user, folder)
+    user.run()
+    user.save(tmp_path / "work.fewlabel")
+    moved = folder.rename(tmp_path / "moved")
+    # Another picture under an old name, in the old place.
+    folder.mkdir()
+    picture(0, 99).save(folder / "7.png")
+    gallery = open_gallery(user, tmp_path / "work.fewlabel")
+    user.qtbot.waitUntil(lambda: gallery.upkeep.button.text() == "Find the folder…")
+    row = user.session.dataset.details.files.index("7.png")
+    assert Thumbnails.of(user.session).image(row, 100, soon=True).isNull()
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(moved))
+    user.click(gallery.upkeep.button)
+    user.wait()
+    assert user.message == "Found the pictures in moved."
+    assert Thumbnails.of(user.session).image(row, 100, soon=True).width() == 48
+    assert user.session.status.classes[user.session.status.label[row]] == KINDS[7 % 3]
+    assert user.session.up_to_date
+
+
+def test_a_table_of_pixels_has_a_gallery_and_other_tables_none(user):
+    for name, count in (("wine", 0), ("digits", 1)):
+        user.window.documents.open_sample(SAMPLES[name])
+        user.wait()
+        assert len(user.workspace.large.views) == count
+    assert Thumbnails.of(user.session).image(0, 100).size().toTuple() == (8, 8)
