@@ -13,10 +13,11 @@ from .contract import Source
 from .export_request import TABLE_FORMATS, ExportRequest
 from .pictures.source import Pictures
 from .scenes.source import Scenes
+from .spectra.source import Spectra
 from .tables.source import Tables
 
 # The first that recognizes the files reads them. Tables take whatever is left.
-_IN_ORDER: tuple[Source[Any], ...] = (Scenes(), Pictures(), Tables())
+_IN_ORDER: tuple[Source[Any], ...] = (Scenes(), Spectra(), Pictures(), Tables())
 SOURCES = {source.name: source for source in _IN_ORDER}
 
 

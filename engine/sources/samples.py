@@ -33,6 +33,7 @@ _IN_ORDER = (
     Sample("wine", "Wine", "178 wines of 3 cultivars, 15 of them labeled", "tables.samples:wine"),
     Sample("breast-cancer", "Breast cancer", "569 biopsies, 20 of them labeled", "tables.samples:breast_cancer"),
     Sample("digits", "Digits", "1,797 handwritten digits, 50 of them labeled", "tables.samples:digits"),
+    Sample("flours", "Flour spectra", "80 made-up flours, each scanned 3 times", "spectra.sample:flours"),
     Sample(
         "farmland",
         "Farmland scene",
