@@ -1,9 +1,10 @@
 """Rows ready for a run, whatever they were read from. Light to import."""
 
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, Self
 
 from .base.arrays import Floats, Ints, Mask
 from .base.problems import Notice
@@ -51,6 +52,13 @@ class Grouping:
     groups: Ints | None = None
 
 
+class RowDetails(ABC):
+    """`details` that say something of each row, and so must follow a choice of rows."""
+
+    @abstractmethod
+    def of_rows(self, rows: Ints) -> "RowDetails": ...
+
+
 @dataclass(frozen=True, eq=False)
 class Measurements:
     """All that a preparation may see, which is no label. The fields are those of `Dataset`."""
@@ -61,6 +69,11 @@ class Measurements:
     feature_columns: tuple[int, ...] = ()
     kind: str = TABLE
     details: Any = None
+
+    def of_rows(self, rows: Ints) -> Self:
+        positions = None if self.positions is None else self.positions[rows]
+        details = self.details.of_rows(rows) if isinstance(self.details, RowDetails) else self.details
+        return replace(self, X=self.X[rows], positions=positions, details=details)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -107,6 +120,11 @@ class Dataset:
     def from_text(self) -> bool:
         """Whether it was read from a table of text, so that the import dialog can read it another way."""
         return hasattr(self.table, "origin")
+
+    @property
+    def channels(self) -> list[int]:
+        """Of data that was not read from text, the columns that the user may choose to learn from."""
+        return []
 
     def with_role(self, role: Role) -> list[int]:
         return [index for index, column in enumerate(self.columns) if column.role == role]
