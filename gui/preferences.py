@@ -47,6 +47,15 @@ def set_figure_style(style: dict[str, Any]) -> None:
     QSettings().setValue("figures", json.dumps(style))
 
 
+def axis_name(stretch: str) -> str:
+    """What the user called the axis of spectra that cover this `stretch` and name no unit."""
+    return str(_read("axes", {}).get(stretch, ""))
+
+
+def set_axis_name(stretch: str, name: str) -> None:
+    QSettings().setValue("axes", json.dumps(_read("axes", {}) | {stretch: name}))
+
+
 def theme() -> str:
     return str(QSettings().value("theme", "system"))
 

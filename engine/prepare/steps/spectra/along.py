@@ -33,8 +33,9 @@ class AlongRows(Step):
 
 
 def axis_in(rows: Values) -> Axis:
-    """A step that is asked for by name also acts on data that was not taken for spectra."""
-    return rows.details if isinstance(rows.details, Axis) else axis_of(rows.feature_names, rows.X.shape[1])
+    """A step that is asked for by name also acts on data that was not taken for spectra, or that has lost columns."""
+    axis, width = rows.details, rows.X.shape[1]
+    return axis if isinstance(axis, Axis) and axis.span.stop <= width else axis_of(rows.feature_names, width)
 
 
 def some_spectra(rows: Values) -> Floats:

@@ -22,8 +22,11 @@ UNITS = {
     "m/z": ("m/z", r"(?<![a-z])m/?z(?![a-z])"),
     "eV": ("Energy (eV)", r"(?<![a-z])ev(?![a-z])"),
 }
-# Infrared spectra end at 4,000 cm⁻¹ or beyond, and Raman spectra before that.
-INFRARED_REACHES = 3_900
+RAMAN_SHIFT = "Raman shift (cm⁻¹)"
+# Infrared spectra end at 4,000 cm⁻¹ or beyond, up to the edge of the visible, and Raman spectra before that.
+INFRARED_REACHES, NEAR_INFRARED_WAVENUMBER = 3_900, 13_000
+# Near-infrared spectrometers end here, in nm, and begin no lower than this.
+NEAR_INFRARED_ENDS, NEAR_INFRARED_BEGINS = (2_450, 2_550), 350
 # The fewest channels that are taken for a spectrum: with a unit, with numbers alone, and with no axis in the headers.
 FEWEST_WITH_UNIT, FEWEST_WITH_NUMBERS, FEWEST_UNNAMED = 12, 30, 50
 # Roughness is the variance of a row's steps over that of its values: 2 for unordered columns, 0.18 and more for the
@@ -56,18 +59,28 @@ class Axis:
         return self.unit == "cm-1" and "raman" in self.quantity.lower()
 
     @property
+    def likely_unit(self) -> str:
+        """Headers that give no unit may still span a range that only one kind of spectrometer covers."""
+        low, high = self.positions.min(), self.positions.max()
+        if self.unit or not self.measured or low < NEAR_INFRARED_BEGINS:
+            return self.unit
+        if NEAR_INFRARED_ENDS[0] <= high <= NEAR_INFRARED_ENDS[1]:
+            return "nm"
+        return "cm-1" if INFRARED_REACHES < high < NEAR_INFRARED_WAVENUMBER else ""
+
+    @property
     def title(self) -> str:
-        if self.unit:
-            return "Raman shift (cm⁻¹)" if self.is_raman else UNITS[self.unit][0]
+        if self.likely_unit:
+            return RAMAN_SHIFT if self.is_raman else UNITS[self.likely_unit][0]
         return "Wavelength or wavenumber" if self.measured else "Channel"
 
     @property
     def descending(self) -> bool:
         """The field's direction where the unit tells it, and otherwise the table's own."""
         as_written = bool(self.positions[0] > self.positions[-1])
-        if self.unit == "cm-1" and not self.is_raman:
+        if self.likely_unit == "cm-1" and not self.is_raman:
             return as_written or bool(self.quantity) or bool(self.positions.max() > INFRARED_REACHES)
-        return self.unit == "ppm" if self.unit else as_written
+        return self.unit == "ppm" if self.likely_unit else as_written
 
     @property
     def shown_unit(self) -> str:
