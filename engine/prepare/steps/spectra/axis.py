@@ -128,11 +128,11 @@ def holds_spectra(rows: Measurements) -> bool:
         return False
     X /= np.abs(X).max()
     if axis.measured:
-        return bool(_roughness(X.mean(axis=0, keepdims=True)) < SMOOTH_MEAN)
+        return bool(roughness(X.mean(axis=0, keepdims=True)) < SMOOTH_MEAN)
     centered, side = X - X.mean(axis=0), isqrt(count)
     # In a picture, a pixel resembles the one below it, a whole row of columns on.
     is_picture = side * side == count and _likeness(centered, side) > _likeness(centered, side // 2) + 0.05
-    return bool(_roughness(X) < SMOOTH_ROWS and _likeness(centered, 1) > ALIKE and not is_picture)
+    return bool(roughness(X) < SMOOTH_ROWS and _likeness(centered, 1) > ALIKE and not is_picture)
 
 
 def recognized(rows: Measurements) -> Measurements:
@@ -151,7 +151,7 @@ def bridged(X: Floats) -> Floats:
     return X
 
 
-def _roughness(X: Floats) -> float:
+def roughness(X: Floats) -> float:
     spread = X.var(axis=1)
     return float(np.median(np.diff(X[spread > 0]).var(axis=1) / spread[spread > 0])) if spread.any() else np.inf
 

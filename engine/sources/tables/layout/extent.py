@@ -17,6 +17,7 @@ from .blocks import align_blocks
 from .header import Head, first_full_row, first_sample, guess_header_row, runs_sideways
 from .header_rows import full_headers, header_rows
 from .other_rows import find_other_rows
+from .spectra_in_columns import has_spectra_in_columns
 
 
 def lay_out(grid: Grid, options: ImportOptions) -> tuple[tuple[str, ...], list[Cells], Origin, OtherRows | None]:
@@ -26,14 +27,15 @@ def lay_out(grid: Grid, options: ImportOptions) -> tuple[tuple[str, ...], list[C
     if not len(rows):
         raise Refusal("The table is empty: it has no rows. Check that it was saved, and that this is the right file.")
     notices = list(origin.notices)
-    turned = runs_sideways(columns, rows, options) if options.transposed is None else options.transposed
+    why = _why_turned(columns, rows, options) if options.transposed is None else ""
+    turned = bool(why or options.transposed)
     if turned:
         rows = rows[first_full_row(Head.of(columns, rows)) :]
         check_shape(len(columns), len(rows))
         columns = transposed([column.take(rows) for column in columns])
         rows = filled_rows(columns)
-        if options.transposed is None:
-            notices.append(Notice("transposed", "Took each column as a sample, since the labels run along a row."))
+        if why:
+            notices.append(Notice("transposed", f"Took each column as a sample, since {why}."))
 
     header_row = options.header_row
     if header_row is None:
@@ -76,6 +78,12 @@ def lay_out(grid: Grid, options: ImportOptions) -> tuple[tuple[str, ...], list[C
     )
     other_rows = OtherRows(np.searchsorted(body, other), tuple(_rows_of(columns[kept], other))) if len(other) else None
     return tuple(headers), samples[kept], origin, other_rows
+
+
+def _why_turned(columns: Sequence[Cells], rows: Ints, options: ImportOptions) -> str:
+    if runs_sideways(columns, rows, options):
+        return "the labels run along a row"
+    return "a spectrum runs down each" if has_spectra_in_columns(columns, rows) else ""
 
 
 def _rows_of(columns: Sequence[Cells], rows: Ints) -> list[Cells]:
