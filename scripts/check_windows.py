@@ -33,7 +33,7 @@ def install(wine: Wine) -> Path:
     target = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON_VERSION]
     wanted = ["--requirement", "pyproject.toml", "--extra", "test", "pip", "--constraint", LOCK.name]
     where = ["--target", app / "Lib" / "site-packages", "--link-mode", "copy", "--python", sys.executable]
-    run(*uv, "pip", "install", "--only-binary", ":all:", *target, *wanted, *where)
+    run(*uv, "pip", "install", *target, *wanted, *where)
     with tempfile.TemporaryDirectory() as scratch:
         run(*uv, "build", "--python", sys.executable, "--out-dir", scratch)
         [wheel] = Path(scratch).glob("*.whl")
