@@ -1,11 +1,13 @@
 """Label scenes from a few pixels or a few strokes, and compare the stated accuracy with the real one.
 
-    python benchmarks/scenes.py CUBE TRUTH [--strokes 3] [--draws 10]
+    python benchmarks/scenes.py CUBE TRUTH [--strokes 3] [--draws 10] [--update]
 
 TRUTH is a map of class numbers, as `--labels` takes. Only its labeled pixels are scored.
 """
 
 import argparse
+import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,8 @@ from fewlabel.engine.import_options import ImportOptions
 from fewlabel.engine.model.fitted import fit_model
 from fewlabel.engine.model.training import Training
 from fewlabel.engine.prepare.prepared import prepare
+from fewlabel.engine.runs.result import RunRequest
+from fewlabel.engine.runs.run import run
 from fewlabel.engine.settings import Settings
 from fewlabel.engine.sources.registry import open_source
 from fewlabel.engine.sources.scenes.dataset import SceneDataset
@@ -38,6 +42,21 @@ def painted(scene: SceneDataset, strokes: int, rng: np.random.Generator) -> Ints
     return given
 
 
+def time_updates(scene: SceneDataset, settings: Settings, strokes: int, count: int) -> None:
+    """In CPU time, as the window runs them: first with its curves, and then after each further stroke."""
+    rng = np.random.default_rng(0)
+    request = RunRequest(settings, scene.classes, painted(scene, strokes, rng))
+    prepared, seconds = prepare(scene.measurements, settings), []
+    for _ in range(1 + count):
+        began = time.process_time()
+        run(prepared, request)
+        seconds.append(time.process_time() - began)
+        more, code = painted(scene, 1, rng), rng.integers(len(scene.classes))
+        request = replace(request, known=np.where(more == code, more, request.known), curves=False)
+    first, update = seconds[0], np.median(seconds[1:])
+    print(f"First run {first:.2f} s; an update {update:.2f} s, which is {update / first:.0%} of it.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cube", type=Path)
@@ -45,10 +64,14 @@ def main() -> None:
     parser.add_argument("--strokes", type=int, help=f"Per class. Default: {PIXELS_PER_CLASS} lone pixels instead.")
     parser.add_argument("--draws", type=int, default=10)
     parser.add_argument("--prepare", default="auto")
+    parser.add_argument("--update", action="store_true", help="Time the live update, after a stroke for each draw.")
     options = parser.parse_args()
     scene = open_source([options.cube], ImportOptions(labels_file=options.truth), Meter())
     assert isinstance(scene, SceneDataset)
     settings = Settings(prepare=options.prepare)
+    if options.update:
+        time_updates(scene, settings, options.strokes or 1, options.draws)
+        return
     prepared, results = prepare(scene.measurements, settings), []
     print("real  stated  low  high")
     for rng in map(np.random.default_rng, range(options.draws)):

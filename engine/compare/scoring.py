@@ -12,7 +12,7 @@ from sklearn.metrics import accuracy_score, f1_score, recall_score
 from ..base.arrays import UNLABELED, Ints
 from ..base.problems import Refusal
 from ..catalog import CLASSIFIERS, METHODS
-from ..dataset import Grouping, Measurements
+from ..dataset import Grouping
 from ..geometry import Geometry
 from ..methods.contract import Fit, Step, Steps, Task, start
 from ..prepare.prepared import Prepared, prepare
@@ -73,7 +73,7 @@ def score_run(table: LabeledTable, order: Order) -> Score:
     )
     fit, last, added = _observe(start(task), len(given))
     if len(split.test):
-        scored, proba = split.test, fit.predict_proba(prepared.apply(_measurements(table, split.test)))
+        scored, proba = split.test, fit.predict_proba(prepared.apply(table.rows.of_rows(split.test)))
         predicted = proba.argmax(axis=1)
     else:
         scored, proba, predicted = task.unlabeled, fit.proba[task.unlabeled], fit.labels[task.unlabeled]
@@ -103,11 +103,6 @@ def measure(truth: Ints, predicted: Ints) -> tuple[float, float, float]:
         float(recall_score(truth, predicted, labels=np.unique(truth), average="macro")),
         float(f1_score(truth, predicted, average="macro")),
     )
-
-
-def _measurements(table: LabeledTable, rows: Ints) -> Measurements:
-    positions = table.rows.positions
-    return replace(table.rows, X=table.X[rows], positions=None if positions is None else positions[rows])
 
 
 def _grouping(table: LabeledTable, rows: Ints) -> Grouping:
@@ -180,7 +175,7 @@ def _prepared(table: LabeledTable, split: Split, settings: Settings) -> tuple[Pr
     """Of the training rows alone. A worker keeps its latest, which the next run usually shares."""
     key = (table.digest, split.test.tobytes())
     if getattr(_worker, "key", None) != key or not _worker.prepared.suits(settings):
-        _worker.prepared = prepare(_measurements(table, split.train), settings)
+        _worker.prepared = prepare(table.rows.of_rows(split.train), settings)
         _worker.geometry = MeteredGeometry(_worker.prepared.geometry)
         _worker.key = key
     return _worker.prepared, _worker.geometry

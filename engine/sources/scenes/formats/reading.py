@@ -21,16 +21,16 @@ MOST_FILES = 30
 
 
 def are_scenes(files: Sequence[Path], alone: bool) -> bool:
-    """A picture `alone` is a scene. Several are each a row of their own, unless they are bands, or a few maps or cubes."""
+    """A picture `alone` is a scene. Several are each a row, unless they are bands, or a few maps or cubes."""
     suffix = files[0].suffix.lower()
+    if suffix == HEADER or (alone and suffix != MATLAB):
+        return True
     try:
         with _reading(files[0]):
             if suffix == MATLAB:
                 from .matlab import holds_cube
 
                 return any(map(holds_cube, files))
-            if alone or suffix == HEADER:
-                return True
             from . import picture, tiff
 
             first = (tiff if suffix in TIFFS else picture).outline(files[0])

@@ -10,6 +10,7 @@ from PIL import Image
 from fewlabel.engine.base.colors import class_rgb
 from fewlabel.engine.base.problems import Refusal
 from fewlabel.engine.base.progress import Meter
+from fewlabel.engine.dataset import Measurements
 from fewlabel.engine.import_options import ImportOptions
 from fewlabel.engine.model.fitted import fit_model
 from fewlabel.engine.model.training import Training
@@ -18,6 +19,7 @@ from fewlabel.engine.prepare.prepared import prepare
 from fewlabel.engine.settings import Settings
 from fewlabel.engine.sources.registry import SOURCES, join_rows, open_new_batch
 from fewlabel.engine.sources.scenes.export import class_numbers
+from fewlabel.engine.validation.strokes import strokes_in
 
 QUICK = ("--method", "supervised", "--classifiers", "knn", "--prepare", "none")
 # 30 m pixels in UTM zone 22 north.
@@ -127,8 +129,8 @@ def test_the_labels_overrule_surroundings_where_each_pixel_stands_alone(fewlabel
     assert (read_map("map.png") == truth).mean() > 0.9
 
 
-@pytest.mark.parametrize("scenes", [1, 2])
-def test_no_pixel_is_checked_by_its_own_stroke(opened, write_envi, scenes):
+@pytest.fixture
+def patchwork():
     """Each patch has a color of its own and a class at random, so only a pixel of the same stroke can tell it."""
     rng = np.random.default_rng(0)
     patches = np.kron(np.arange(36).reshape(6, 6), np.ones((6, 6), dtype=int))
@@ -136,11 +138,26 @@ def test_no_pixel_is_checked_by_its_own_stroke(opened, write_envi, scenes):
     y, x = np.indices(patches.shape) % 6
     strokes = (y == 2) & (x > 0) & (x < 5)
     Image.fromarray((strokes * rng.permutation(np.arange(36) % 2 + 1)[patches]).astype(np.uint8)).save("a_mask.png")
-    dataset = opened(*(write_envi(cube, name) for name in "ab"[:scenes]), labels_file="a_mask.png")
+    return cube
+
+
+def test_no_pixel_is_checked_by_its_own_stroke(opened, write_envi, patchwork):
+    dataset = opened(write_envi(patchwork), labels_file="a_mask.png")
     training = Training(dataset.classes, dataset.given, dataset.grouping)
     model = fit_model(prepare(dataset.measurements, Settings()), training, Settings())
-    checked = model.held_out
-    assert (checked.proba.argmax(axis=1) == dataset.given[checked.rows]).mean() < 0.8
+    assert model.estimate.accuracy.value < 0.8
+
+
+def test_strokes_on_one_scene_give_no_figure_for_the_others(fewlabel, write_envi, patchwork):
+    said = fewlabel("label", *(write_envi(patchwork, name) for name in "abc"), "--labels", "a_mask.png", "-o", "m.png")
+    assert "no way to tell how well" in said[1]
+
+
+def test_a_stroke_is_the_touching_pixels_of_one_class():
+    given = np.array([[0, 0, 1, -1, 0], [-1, -1, 0, -1, -1]]).ravel()
+    places = np.indices((2, 5)).reshape(2, -1).T
+    strokes = strokes_in(Measurements(places, places, kind="scene"), given)
+    assert np.flatnonzero(strokes == strokes[0]).tolist() == [0, 1, 7] and len(set(strokes)) == 8
 
 
 def test_the_vote_takes_its_neighbors_from_the_pixel_grid(fewlabel, stripes, write_envi, read_export):

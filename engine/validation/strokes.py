@@ -1,0 +1,23 @@
+"""The strokes that a scene's labels were painted in. A pixel is too like those beside it to be checked by them."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from ..base.arrays import UNLABELED, Ints
+from ..dataset import Measurements
+
+# Pixels that share an edge or a corner.
+TOUCHING = 1.5
+
+
+def strokes_in(rows: Measurements, given: Ints) -> Ints | None:
+    """A code per row, shared by the labeled pixels of one class that touch. None if the rows are no scene."""
+    if rows.kind != "scene" or rows.positions is None:
+        return None
+    labeled = np.flatnonzero(given != UNLABELED)
+    places = np.column_stack([rows.positions[labeled], 2 * TOUCHING * given[labeled]])
+    pairs = labeled[KDTree(places).query_pairs(TOUCHING, output_type="ndarray")]
+    links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(given),) * 2)
+    return connected_components(links, directed=False)[1]
