@@ -6,6 +6,7 @@ from importlib import import_module
 
 from ...engine.dataset import Dataset
 from .contract import DataView
+from .gallery import can_show, has_pictures
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class ViewEntry:
         return getattr(import_module(f".{module}", __package__), name)
 
 
-VIEWS: tuple[ViewEntry, ...] = (ViewEntry("Scene", "scene.view:SceneView", lambda dataset: dataset.kind == "scene"),)
-from .gallery import can_show, has_pictures
-
-VIEWS = (*VIEWS, ViewEntry("Gallery", "gallery.view:Gallery", can_show, has_pictures))
+VIEWS = (
+    ViewEntry("Spectra", "spectra.view:SpectraView", lambda dataset: dataset.kind == "spectra"),
+    ViewEntry("Scene", "scene.view:SceneView", lambda dataset: dataset.kind == "scene"),
+    ViewEntry("Gallery", "gallery.view:Gallery", can_show, has_pictures),
+)
