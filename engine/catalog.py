@@ -176,6 +176,36 @@ _WINDOW = Argument("window", "Window, in points", 5, 999, whole=True, step=2)
 # In the order in which they run.
 STEPS = _by_name(
     StepEntry(
+        "compensation",
+        "Compensate spillover",
+        "Removes each dye's light from the other dyes' channels, by the matrix in the FCS file.",
+        "prepare.steps.cytometry.compensation:Compensation",
+        kinds=("cytometry",),
+    ),
+    StepEntry(
+        "arcsinh",
+        "Arcsinh of the markers",
+        "Spreads dim and bright cells evenly. Values that are transformed already do not need it.",
+        "prepare.steps.cytometry.arcsinh:Arcsinh",
+        kinds=("cytometry",),
+        arguments=(Argument("cofactor", "Cofactor", 0.01, 100_000, step=5),),
+    ),
+    StepEntry(
+        "counts",
+        "Normalize raw counts",
+        "Gives each cell the same total, and takes the logarithm. Normalized values do not need it.",
+        "prepare.steps.cytometry.genes:Counts",
+        kinds=("single-cell",),
+    ),
+    StepEntry(
+        "components",
+        "Reduce to principal components",
+        "Keeps what many genes show together, and drops the noise of each.",
+        "prepare.steps.cytometry.genes:Components",
+        kinds=("single-cell",),
+        arguments=(Argument("count", "Components", 2, 200, whole=True),),
+    ),
+    StepEntry(
         "log",
         "Logarithm of skewed columns",
         "Concentrations and counts are compared by their ratios, so that a few large values do not decide.",
@@ -195,7 +225,7 @@ STEPS = _by_name(
         "Count each category once",
         "A category with many values would otherwise outweigh the measurements.",
         "prepare.steps.categories:Categories",
-        kinds=("table", "spectra"),
+        kinds=("table", "spectra", "cytometry"),
     ),
     StepEntry(
         "noise",

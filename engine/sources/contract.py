@@ -60,6 +60,10 @@ class Source(ABC, Generic[D]):
         """The table as data of this kind. It is called again, and must agree, when a project with that table opens."""
         raise Refusal(f"A table cannot be read as {self.title.lower()}.")
 
+    def check_batch(self, training: Dataset, batch: Dataset) -> list[Notice]:
+        """Refuse a batch of this kind, from any source, that its project's preparation does not suit, or warn of it."""
+        return []
+
     def export_formats(self, dataset: D) -> Mapping[str, str]:
         """The title of each file extension that `export` writes, the usual one first."""
         return TABLE_FORMATS

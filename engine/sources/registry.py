@@ -10,6 +10,7 @@ from ..base.progress import Meter
 from ..dataset import TABLE, Dataset
 from ..import_options import ImportOptions
 from .contract import Source
+from .cytometry.source import Cytometry, SingleCells
 from .export_request import TABLE_FORMATS, ExportRequest
 from .pictures.source import Pictures
 from .scenes.source import Scenes
@@ -17,7 +18,7 @@ from .spectra.source import Spectra
 from .tables.source import Tables
 
 # The first that recognizes the files reads them. Tables take whatever is left.
-_IN_ORDER: tuple[Source[Any], ...] = (Scenes(), Spectra(), Pictures(), Tables())
+_IN_ORDER: tuple[Source[Any], ...] = (Cytometry(), SingleCells(), Scenes(), Spectra(), Pictures(), Tables())
 SOURCES = {source.name: source for source in _IN_ORDER}
 
 
@@ -35,7 +36,8 @@ def reopen_source(dataset: Dataset, options: ImportOptions, meter: Meter) -> Dat
 
 
 def open_new_batch(training: Dataset, paths: Sequence[Path], options: ImportOptions, meter: Meter) -> Dataset:
-    return with_kind(SOURCES[training.source].open_batch(training, paths, options, meter), training.kind, meter)
+    batch = with_kind(SOURCES[training.source].open_batch(training, paths, options, meter), training.kind, meter)
+    return replace(batch, notices=(*batch.notices, *SOURCES[training.kind].check_batch(training, batch)))
 
 
 def can_join(dataset: Dataset) -> bool:

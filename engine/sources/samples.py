@@ -34,6 +34,7 @@ _IN_ORDER = (
     Sample("breast-cancer", "Breast cancer", "569 biopsies, 20 of them labeled", "tables.samples:breast_cancer"),
     Sample("digits", "Digits", "1,797 handwritten digits, 50 of them labeled", "tables.samples:digits"),
     Sample("flours", "Flour spectra", "80 made-up flours, each scanned 3 times", "spectra.sample:flours"),
+    Sample("blood", "Blood", "Made-up flow cytometry of 3 donors, 36 events labeled", "cytometry.sample:blood"),
     Sample(
         "farmland",
         "Farmland scene",

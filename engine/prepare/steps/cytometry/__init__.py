@@ -1,0 +1,1 @@
+"""Steps for cytometry and single cells."""

@@ -1,0 +1,113 @@
+"""What a cytometer's channels are, told by their names and values."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....base.arrays import Floats, Ints
+from ....dataset import Measurements, RowDetails
+from ...columns import quantiles, sample
+
+CYTOMETRY, SINGLE_CELL = "cytometry", "single-cell"
+
+_SCATTER = re.compile(r"(?<![a-z])([vbr]?[fs]sc|[fs]s|(forward|side)[ _]scatter)(?![a-z])", re.IGNORECASE)
+_FSC_OR_SSC = re.compile(r"(?<![a-z])[fs]sc(?![a-z])", re.IGNORECASE)
+_PULSE_WIDTH = re.compile(r"[-._ ]w(idth)?\)?$", re.IGNORECASE)
+_METAL = re.compile(r"[A-Z][a-z]?\d{2,3}\)?D[id]\b")
+_ANTIGEN = re.compile(r"(?<![A-Za-z])CD\d")
+_BOOKKEEPING = re.compile(
+    r"time\b.*|hdr-.*|(event|cell)[ _.]?length|center|offset|width|residual|.*bead[ _]?dist|bc_separation_dist|"
+    r"mahalanobis_dist|(event|file|sample)s?[ _.]?(#|id|no|num|number|index|count)?|index|individual|"
+    r"(opt)?(t-?sne|umap|visne).*|(meta)?cluster.*|flowsom.*|fewlabel_.*",
+    re.IGNORECASE,
+)
+
+# A channel's top is this quantile, which a few saturated events do not move.
+TOP = 0.995
+# An arcsinh or a logicle of the largest value that any instrument gives stays below this.
+TRANSFORMED_TOP = 15
+MOST_CHANNELS = 100
+# A table with fewer rows than these is more likely of patients than of cells. The more its headers say, the fewer do.
+ROWS_WITH_DETECTORS, ROWS_WITH_ANTIGENS, ROWS_UNNAMED = 200, 1_000, 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Spillover:
+    """`matrix[i, j]` is how much of dye i is seen by detector j. `applied` if the values are compensated already."""
+
+    channels: tuple[int, ...]
+    matrix: Floats
+    applied: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Panel(RowDetails):
+    """What FCS files say beside their values. `top` is the end of the instrument's scale.
+
+    `file` indexes `spillovers`, whose channels count through the columns of X and then through those of `aside`:
+    the channels that are not learned from, but still spill into those that are.
+    """
+
+    top: float
+    spillovers: tuple[Spillover | None, ...]
+    file: Ints
+    aside: Floats
+
+    def of_rows(self, rows: Ints) -> "Panel":
+        return replace(self, file=self.file[rows], aside=self.aside[rows])
+
+
+def is_scatter(name: str) -> bool:
+    return bool(_SCATTER.search(name))
+
+
+def is_linear(name: str) -> bool:
+    """Scatter and pulse widths are read on a linear scale."""
+    return is_scatter(name) or bool(_PULSE_WIDTH.search(name))
+
+
+def is_metal(name: str) -> bool:
+    return bool(_METAL.search(name))
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Time, a pulse's shape in a mass cytometer, and what analysis programs add."""
+    return bool(_BOOKKEEPING.fullmatch(name.strip()))
+
+
+def marker_columns(X: Floats, names: Sequence[str]) -> Ints:
+    """Of a sample of the rows. A table's categories, which are 0 or 1, are no markers."""
+    graded = (np.isfinite(X) & (X != 0) & (X != 1)).any(axis=0)
+    return np.flatnonzero(graded & [not (is_linear(name) or is_bookkeeping(name)) for name in names])
+
+
+def are_transformed(markers: Floats) -> bool:
+    """By the upper quartile of the tops: a raw panel has dim channels, and a transformed one may have a few raw."""
+    return bool(markers.size and np.quantile(quantiles(markers, [TOP])[0], 0.75) <= TRANSFORMED_TOP)
+
+
+def look_like_ion_counts(markers: Floats) -> bool:
+    """Many are about zero, and none is below -1, down to which a mass cytometer spreads its zeros."""
+    return bool(np.nanmin(markers) >= -1 and (markers < 1).mean() >= 0.05)
+
+
+def holds_events(rows: Measurements) -> bool:
+    names, (count, width) = rows.feature_names, rows.X.shape
+    if not 2 < width <= MOST_CHANNELS or count < ROWS_WITH_DETECTORS:
+        return False
+    if sum(bool(_FSC_OR_SSC.search(name)) for name in names) > 1 or sum(map(is_metal, names)) > 2:
+        return True
+    if count >= ROWS_WITH_ANTIGENS and sum(bool(_ANTIGEN.search(name)) for name in names) >= max(3, width / 3):
+        return True
+    return count >= ROWS_UNNAMED and _raw_channels(sample(rows.X)) >= max(4, 0.7 * width)
+
+
+def _raw_channels(X: Floats) -> int:
+    """How many columns have a detector's noise around zero, and a signal that is far above it."""
+    low, top = quantiles(X, [1 - TOP, TOP])
+    fractions = ((np.abs(X) < 1) & (X != 0)).mean(axis=0)
+    ions = (low >= -1) & (low <= 0) & (fractions >= 0.01) & (top > TRANSFORMED_TOP)
+    light = (low < -1) & (top > -20 * low)
+    return int(max(ions.sum(), light.sum()))

@@ -1,0 +1,1 @@
+"""Cytometry and single cells: FCS files, tables of events, and .h5ad."""
