@@ -25,6 +25,7 @@ class ViewEntry:
 
 VIEWS = (
     ViewEntry("Spectra", "spectra.view:SpectraView", lambda dataset: dataset.kind == "spectra"),
+    ViewEntry("Gates", "cytometry.view:GatesView", lambda dataset: dataset.kind in ("cytometry", "single-cell")),
     ViewEntry("Scene", "scene.view:SceneView", lambda dataset: dataset.kind == "scene"),
     ViewEntry("Gallery", "gallery.view:Gallery", can_show, has_pictures),
 )

@@ -1,0 +1,1 @@
+"""The Gates view: two markers at a time."""

@@ -1,0 +1,103 @@
+"""What can stand on an axis, and where each event lies on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....engine.base.arrays import Floats
+from ....engine.dataset import Dataset
+from ....engine.prepare.columns import sample
+from ....engine.prepare.prepared import Prepared
+from ....engine.prepare.steps.cytometry.channels import SINGLE_CELL, is_linear
+from ....engine.prepare.steps.cytometry.genes import OTHER_GENES, cell_factors, log_normalized
+from ....engine.sources.tables.array_table import ArrayTable, TextColumn
+from ....engine.sources.tables.infer.reasons import Reason
+
+# As in cytometry software, the few events beyond an axis are drawn, and gated, on its end.
+OFF_SCALE = 0.0005
+SAMPLED_EVENTS = 50_000
+# A power of ten is named if it lies this share of the view from zero, and has room.
+CLEAR_OF_ZERO = 0.09
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+Ticks = list[list[tuple[float, str]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """`places` has one for each event, or NaN. With a `cofactor`, they are arcsinh(value / cofactor)."""
+
+    title: str
+    places: Floats
+    low: float
+    high: float
+    cofactor: float | None = None
+
+    def ticks(self, low: float, high: float) -> Ticks | None:
+        """In the instrument's units. None leaves them to the plot."""
+        if self.cofactor is None:
+            return None
+        named, plain = [(0.0, "0")], []
+        first = int(np.ceil(np.log10(self.cofactor) - 0.5))
+        for power in range(first, first + 8):
+            for sign, factor in ((sign, factor) for sign in (1, -1) for factor in range(1, 10)):
+                place = float(np.arcsinh(sign * factor * 10.0**power / self.cofactor))
+                if factor == 1 and abs(place) > CLEAR_OF_ZERO * (high - low):
+                    number = f"{10.0**power:g}" if abs(power) < 2 else f"10{str(power).translate(_RAISED)}"
+                    named.append((place, "−" * (sign < 0) + number))
+                else:
+                    plain.append((place, ""))
+        return [named, plain]
+
+
+def axis_names(dataset: Dataset, prepared: Prepared) -> list[str]:
+    """What a run learns from, then the other numbers, such as Time, then the genes."""
+    table, learned = dataset.table, [name for name in dataset.feature_names if name != OTHER_GENES]
+    if isinstance(table, ArrayTable):
+        others = [name for name, one in zip(table.names, table.columns, strict=True) if not isinstance(one, TextColumn)]
+    else:
+        others = [column.name for column in dataset.columns if column.reason == Reason.BOOKKEEPING]
+    features = set(dataset.feature_names)
+    others = [name for name in others if name not in features]
+    if dataset.kind != SINGLE_CELL:
+        return learned + others
+    derived = [name for name in prepared.values.feature_names if name not in features]
+    others.sort(key=lambda name: not name.startswith(("umap ", "tsne ")))
+    return [*others, *derived, *sorted(learned, key=str.casefold)]
+
+
+def first_axes(dataset: Dataset, prepared: Prepared) -> list[str]:
+    """A file's own map, or the two markers that are spread widest."""
+    names, values = axis_names(dataset, prepared), prepared.values
+    if names[0].startswith(("umap ", "tsne ")):
+        return names[:2]
+    X = sample(values.X, 1_000)
+    spreads = np.where(list(map(is_linear, values.feature_names)), 0, np.nan_to_num(X).std(axis=0))
+    widest = [values.feature_names[index] for index in np.sort(np.argsort(-spreads, kind="stable")[:2])]
+    return [*widest, *widest][:2]
+
+
+def axis_of(name: str, dataset: Dataset, prepared: Prepared) -> Axis:
+    values, arcsinh, cofactor, title = prepared.values, prepared.recipe.options_of("arcsinh"), None, name
+    if name in values.feature_names:
+        column = values.feature_names.index(name)
+        places = values.X[:, column]
+        cofactor = arcsinh["cofactor"] if arcsinh and column in arcsinh["columns"] else None
+    elif name in dataset.feature_names:
+        places = dataset.X[:, dataset.feature_names.index(name)]
+        if "counts" in prepared.pipeline.steps:
+            places, title = log_normalized(places, cell_factors(dataset.X)), f"{name}, log-normalized"
+    else:
+        places = dataset.table.sort_key(dataset.table.names.index(name))
+        if arcsinh and dataset.table.names.index(name) in dataset.channels and _is_marker(name, dataset):
+            places, cofactor = np.arcsinh(places / arcsinh["cofactor"]), arcsinh["cofactor"]
+    known = sample(places[:, None], SAMPLED_EVENTS)
+    known = known[~np.isnan(known)]
+    low, high = np.quantile(known, [OFF_SCALE, 1 - OFF_SCALE], method="nearest") if len(known) else (0, 0)
+    low, high = (low, high) if low < high else (known.min(initial=low) - 0.5, known.max(initial=high) + 0.5)
+    return Axis(title, np.clip(places, low, high).astype(np.float32), float(low), float(high), cofactor)
+
+
+def _is_marker(name: str, dataset: Dataset) -> bool:
+    reason = dataset.columns[dataset.table.names.index(name)].reason
+    return not is_linear(name) and reason not in (Reason.BOOKKEEPING, Reason.OTHER_LABELS)
