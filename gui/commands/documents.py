@@ -24,6 +24,7 @@ from .. import preferences
 from ..background.activity import Activity
 from ..background.autosave import Autosave, claim, leftovers
 from ..background.jobs import Job, Report
+from ..dialogs.channels import ask_channels
 from ..dialogs.import_dialog import ImportDialog
 from ..session import Opened, Session
 from ..widgets.file_dialogs import ask_folder, ask_open_path, ask_open_paths
@@ -124,6 +125,10 @@ class Documents:
 
     def edit_import(self) -> None:
         current = self._session.dataset
+        if current.channels:
+            if options := ask_channels(self._window, current):
+                self.reopen_with(options)
+            return
         dataset = self._ask_import(_reread(current), current)
         if dataset and dataset is not current and (_same_labels(current, dataset) or self.may_discard()):
             self._reopen(lambda *_: dataset)

@@ -66,7 +66,7 @@ def copy_rows(session: Session) -> None:
     def work(*_: object) -> str:
         from ...engine.sources.tables.export import copy_text, text_table
 
-        return copy_text(text_table(dataset), status, rows)
+        return copy_text(text_table(dataset, rows), status, rows)
 
     def done(text: str) -> None:
         QApplication.clipboard().setText(text)

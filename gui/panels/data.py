@@ -71,8 +71,9 @@ class DataPanel(QWidget):
         dataset = self._session.dataset
         self.name.setText(dataset.name)
         rereadable = self._import_action.isVisible()
-        self._label_choice.setVisible(rereadable and (dataset.from_text or dataset.label_column is not None))
-        self._columns_button.setVisible(rereadable and dataset.from_text)
+        has_columns = dataset.from_text or bool(dataset.channels)
+        self._label_choice.setVisible(rereadable and (has_columns or dataset.label_column is not None))
+        self._columns_button.setVisible(rereadable and has_columns)
         self.label_column.clear()
         self.label_column.addItems(["(none: label here)", *dataset.table.names])
         self.label_column.setCurrentIndex(0 if dataset.label_column is None else dataset.label_column + 1)

@@ -61,16 +61,19 @@ class ArrayTable:
                 found |= np.array([text.casefold() in one.casefold() for one in values.texts])[values.codes]
         return found
 
-    def as_text(self, name: str) -> Table:
-        """For the table writers."""
+    def as_text(self, name: str, rows: Ints | None = None) -> Table:
+        """For the table writers. With `rows`, the numbers of all other rows are left blank, which saves the time."""
         columns = tuple(
             pa.array(values.texts, pa.string()).take(values.codes)
             if isinstance(values, TextColumn)
-            else _spelled(values)
+            else _spelled(values, rows)
             for values in self.columns
         )
         return Table(name, None, self.names, columns, Origin("arrays"))
 
 
-def _spelled(numbers: np.ndarray) -> Cells:
-    return pc.fill_null(pa.array(np.ascontiguousarray(numbers), from_pandas=True).cast(pa.string()), "")
+def _spelled(numbers: np.ndarray, rows: Ints | None = None) -> Cells:
+    blank = np.isnan(numbers)
+    if rows is not None:
+        blank |= np.bincount(rows, minlength=len(numbers)) == 0
+    return pc.fill_null(pa.array(np.ascontiguousarray(numbers), mask=blank).cast(pa.string()), "")

@@ -41,7 +41,7 @@ def export_dataset(dataset: Dataset, request: ExportRequest, path: Path, meter: 
             text = f"Left out {counted(left_out, 'column')} in which a specimen's rows differ."
             notices.append(Notice("columns-left-out", text))
     else:
-        output = _output(text_table(dataset), request, meter)
+        output = _output(text_table(dataset, request.rows), request, meter)
     if request.probabilities and request.status.run_probabilities is None and request.status.inferred.any():
         notices.append(Notice("no-probabilities", "This run kept no probabilities. Run again for them.", warning=True))
     return _write(output, path) + notices
@@ -55,9 +55,10 @@ def export_table(
     return _write(_output(table, request, Meter()), path)
 
 
-def text_table(dataset: Dataset) -> Table:
+def text_table(dataset: Dataset, rows: Ints | None = None) -> Table:
+    """If only some `rows` are needed, the numbers of the others may be blank."""
     shown = dataset.table
-    return shown.as_text(dataset.name) if isinstance(shown, ArrayTable) else cast(Table, shown)
+    return shown.as_text(dataset.name, rows) if isinstance(shown, ArrayTable) else cast(Table, shown)
 
 
 def copy_text(table: Table, status: RowStatus, rows: Ints | Sequence[int]) -> str:

@@ -126,7 +126,7 @@ class GatePlot(Figure):
     def _own_marks(self) -> tuple[list[Marks], list[Key]]:
         """A class that was gated has too many labels to mark, and the others' marks stay."""
         status, listed = self._session.status, self._session.labeling.listed
-        own = self.rows[status.own[self.rows]]
+        own = no_rows() if status.own.all() else self.rows[status.own[self.rows]]
         counts, labels = np.bincount(status.label[own], minlength=len(status.classes)), status.label[own]
         marks = [
             Marks(self._points(own[labels == code]), "d", 11, class_color(code), self.ink.text, 0.9)

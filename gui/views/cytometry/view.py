@@ -27,6 +27,7 @@ class GatesView(DataView):
         dataset = session.dataset
         self._noun = SOURCES[dataset.kind].nouns[0]
         self._gate, self._listed, self._showing = no_rows(), [("", -1)], f"{ALL} 0"
+        self._stage: tuple[bool, bool] | None = None
         groups = dataset.with_role(Role.GROUP)
         self._groups, self._group_codes = dataset.table.levels(groups[0]) if groups else ([], no_rows())
         self.figure = figure = GatePlot(session)
@@ -55,7 +56,7 @@ class GatesView(DataView):
             box.activated.connect(self._set_axes)
         self.shown.activated.connect(self._choose_shown)
         self.within.clicked.connect(self._gate_in)
-        self.coloring.activated.connect(self._color)
+        self.coloring.currentIndexChanged.connect(self._color)
         fit.clicked.connect(figure.fit)
         session.geometry_changed.connect(self._list_axes)
         session.changed.connect(self._show)
@@ -95,6 +96,11 @@ class GatesView(DataView):
 
     def _show(self) -> None:
         if self.isVisible():
+            # The first label, and the first of a run, would not show in the density's colors.
+            stage = bool(self.session.labeling.listed), self.session.result is not None
+            if stage != self._stage:
+                self._stage = stage
+                self.coloring.setCurrentText(CLASSES if any(stage) else DENSITY)
             self._list_shown()
             self.figure.set_rows(self._rows())
             self._describe()

@@ -1,0 +1,100 @@
+"""Open, gate, run, export and save ten made-up FCS files of 100,000 events in the window. Prints a Markdown table.
+
+    QT_QPA_PLATFORM=offscreen python benchmarks/cytometry.py [--events 100000]
+
+Linux only, where it can give the window empty settings of its own.
+"""
+
+import argparse
+import os
+import resource
+import tempfile
+import time
+from array import array
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from flowio import create_fcs
+from window import Bench, Line
+
+from fewlabel.engine.base.arrays import Ints
+from fewlabel.engine.sources.cytometry.sample import CHANNELS, POPULATIONS, SPILLOVER_TEXT, made_up_events
+
+FILES, LABELS_PER_CLASS = 10, 10
+# Further channels, of dim markers that tell nothing, bring the sample's panel to 24.
+FURTHER = [f"V{number}-A" for number in range(1, 25 - len(CHANNELS))]
+
+
+def write_files(folder: Path, events: int) -> Ints:
+    """Return each event's true population."""
+    rng, truths = np.random.default_rng(0), []
+    detectors, markers = [one.detector for one in CHANNELS] + FURTHER, [one.marker for one in CHANNELS] + FURTHER
+    for number in range(FILES):
+        values, truth = made_up_events(events, rng)
+        dim = rng.normal(rng.lognormal(4, 1, (events, len(FURTHER))), 60).astype(np.float32)
+        with (folder / f"tube {number}.fcs").open("wb") as file:
+            create_fcs(
+                file, array("f", np.hstack([values, dim]).tobytes()), detectors, markers, {"spillover": SPILLOVER_TEXT}
+            )
+        truths.append(truth)
+    return np.concatenate(truths)
+
+
+def measure(folder: Path, truth: Ints) -> Iterator[Line]:
+    from PySide6.QtWidgets import QFileDialog
+
+    from fewlabel.gui import editing
+
+    bench, rng = Bench(), np.random.default_rng(0)
+    bench.timed(lambda: bench.pause(0.2))
+    session, window = bench.session, bench.window
+    window.commands.live.setChecked(False)
+
+    def line(name: str, action: Callable[[], object]) -> Line:
+        start = time.process_time()
+        figures = bench.line(name, action)[1]
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        return name, f"{figures}; {time.process_time() - start:.1f} s of CPU; {peak:.1f} GB at most so far"
+
+    def writing(name: str, action: Callable[[], object]) -> Line:
+        QFileDialog.getSaveFileName = lambda *_: (str(folder.with_name(name)), "")
+        return line(f"Write {name}", action)
+
+    def right() -> Line:
+        return "Right", f"{(np.array(session.status.classes)[session.status.label] == names[truth]).mean():.1%}"
+
+    yield line(f"Open {FILES} files, {len(truth):,} events", lambda: window.documents.open_path(folder))
+    names, plot = np.array(list(POPULATIONS)), bench.workspace.large.views[0].figure
+    for code, name in enumerate(POPULATIONS):
+        session.select(rng.choice(np.flatnonzero(truth == code), LABELS_PER_CLASS, replace=False))
+        editing.label_by_name(session, name)
+    yield line(f"Run on {LABELS_PER_CLASS} labels a class", bench.run)
+    yield right()
+    yield writing("labeled.csv", window.commands.export.trigger)
+    yield writing("labeled.fcs", window.commands.export.trigger)
+
+    center = np.array([np.median(axis.places[names[truth] == "CD4 T cells"]) for axis in plot.axes])
+    turns = np.linspace(0, 2 * np.pi, 50)
+    gate = center + 0.6 * np.column_stack([np.cos(turns), np.sin(turns)])
+    yield line("Draw a gate", lambda: plot.gate_view.lassoed.emit(gate, False))
+    yield line(f"Label its {len(session.selection):,} events", lambda: editing.label_by_name(session, "CD4 T cells"))
+    yield line("Run again", bench.run)
+    yield right()
+    yield writing("project.fewlabel", window.documents.save)
+    yield line("Open the project", lambda: window.documents.open_path(folder.with_name("project.fewlabel")))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--events", type=int, default=100_000, help="in each file")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(XDG_CONFIG_HOME=scratch, XDG_DATA_HOME=scratch)
+        (folder := Path(scratch, "tubes")).mkdir()
+        for line in measure(folder, write_files(folder, options.events)):
+            print("| {} | {} |".format(*line), flush=True)
+
+
+if __name__ == "__main__":
+    main()
