@@ -16,7 +16,7 @@ FAINTEST, OUTSIDE_GATE = 0.4, 0.25
 
 @dataclass(frozen=True, eq=False)
 class Density:
-    """`rows` are the events in view and `squares` where each falls. `level` runs from 0 to 1, and is NaN where none do."""
+    """`rows` are the events in view and `squares` where each falls. `level` is 0 to 1, or NaN where none do."""
 
     rows: Ints
     squares: Ints
