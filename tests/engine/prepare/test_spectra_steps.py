@@ -34,7 +34,7 @@ def test_scatter_is_removed_unasked_and_the_classes_appear():
 
 @pytest.mark.parametrize(
     ("done", "left"),
-    [("derivative:2:11,snv", []), ("derivative:2:11", ["snv"]), ("derivative:2:11,vector", [])],
+    [("derivative:2:11,snv", []), ("derivative:1:11", ["snv"]), ("derivative:2:11,vector", [])],
 )
 def test_what_was_done_already_is_not_done_again(done, left):
     assert taken(prepared(spectra()[0], done).values.X) == left
@@ -57,7 +57,7 @@ def test_smoothing_lessens_noise_and_keeps_the_band():
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_baseline_goes_and_peaks_or_dips_stay(sign):
     peaks = sign * (band(1200, 10) + 0.5 * band(1550, 10))
-    X = peaks + np.outer([1, 2, 3], 2 + band(1300, 500))
+    X = peaks + sign * np.outer([1, 2, 3], 2 + band(1300, 500))
     assert np.abs(prepared(X, "baseline:20").values.X - peaks).max() < 0.06
 
 

@@ -16,12 +16,10 @@ DERIVATIVES = ((2, 15, 0.01), (1, 11, 0.05), (1, 15, 0.05), (1, 21, 0.05), (1, 3
 WIDEST = 1 / 8
 # What varies between spectra beyond this many components counts as noise.
 COMPONENTS = 10
-# A derivative rests near zero, within this many standard deviations, for this share of the axis, and often crosses it.
-NEAR_ZERO, RESTING, CROSSINGS = 0.25, 0.25, 6
-# It also swings to the other side by at least this share of its largest swing.
-OTHER_SIDE = 0.2
-# Its median is within this many standard deviations of zero, where that of peaks after SNV lies below.
-LEVEL = 0.1
+# A derivative has less than this share of its variance in the few slowest waves. It swings to both sides, the smaller
+# swing being at least this share of the larger, about a level within this many standard deviations of zero. These
+# part the development spectra from their derivatives, with or without SNV.
+SLOWEST_WAVES, SLOW_SHARE, OTHER_SIDE, LEVEL = 5, 0.25, 0.25, 0.5
 
 
 class Smooth(AlongRows):
@@ -86,9 +84,10 @@ def _noise_share(spectra: Floats) -> float:
 
 
 def _is_derivative(spectra: Floats) -> bool:
+    from scipy.fft import dct
+
     mean = (spectra / spectra.std(axis=1, keepdims=True)).mean(axis=0)
-    resting = np.abs(mean) < NEAR_ZERO * mean.std()
-    crossings = np.count_nonzero(np.diff(np.sign(mean[~resting])))
-    level = abs(np.median(mean)) < LEVEL * mean.std()
-    two_sided = min(mean.max(), -mean.min()) > OTHER_SIDE * np.abs(mean).max()
-    return bool(resting.mean() > RESTING and crossings >= CROSSINGS and level and two_sided)
+    level, power = np.median(mean), dct(mean - mean.mean(), norm="ortho") ** 2
+    smaller, larger = sorted((mean.max() - level, level - mean.min()))
+    is_quick = power[:SLOWEST_WAVES].sum() < SLOW_SHARE * power.sum()
+    return bool(is_quick and smaller > OTHER_SIDE * larger and abs(level) < LEVEL * mean.std())

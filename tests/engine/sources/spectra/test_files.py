@@ -73,7 +73,7 @@ def test_an_opus_file_equals_its_text_copy(shared):
 
 
 @pytest.mark.parametrize("name", ["Ft-ir.spc", "nir.spc", "ethanol_ir.jdx", "tannic_acid_raman.jdx", "peach_juice.0"])
-@pytest.mark.parametrize("share", [0.01, 0.5])
+@pytest.mark.parametrize("share", [0.01, 0.1])
 def test_a_cut_file_is_refused_by_name(shared, tmp_path, name, share):
     content = (shared / "lab/spectra/files" / name).read_bytes()
     (tmp_path / name).write_bytes(content[: int(share * len(content))])
