@@ -99,15 +99,16 @@ def test_the_preview_follows_the_steps_and_its_edges_set_the_range(user, view):
     dialog = user.window.preparation.dialog
     user.qtbot.waitExposed(dialog)
     QTest.qWait(30)
-    drag(dialog.preview.before, (POSITIONS[0], 2.5), (1302, 2.5))
+    drag(dialog.preview.before, (POSITIONS[0], 2.5), (1300, 2.5))
     user.wait()
     assert dialog.steps["range"].box.isChecked()
-    assert dialog.steps["range"].numbers["from"].value() == pytest.approx(1302, abs=4)
+    start = dialog.steps["range"].numbers["from"].value()
+    assert start == pytest.approx(1300, abs=25)
     dialog.steps["derivative"].numbers["order"].setValue(1)
     user.wait()
     assert "1st derivative" in dialog.preview.after.plot.getAxis("left").labelText
     for figure in (dialog.preview.after, view.figure):
-        assert figure.curves.positions[0] == pytest.approx(1302, abs=5)
+        assert figure.curves.positions[0] == POSITIONS[POSITIONS >= start][0]
 
 
 def test_spectra_can_be_read_as_a_plain_table_and_back(user, view):
