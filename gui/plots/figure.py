@@ -47,6 +47,9 @@ class Figure(QWidget):
         self.view.ci.setSpacing(0)
         self.plot = self.view.addPlot(row=0, col=0, viewBox=view_box, enableMenu=False)
         self.plot.hideButtons()
+        for side in ("bottom", "left"):
+            # Only before the axis has a name: later, this call would multiply small ticks by a thousand.
+            self.plot.getAxis(side).enableAutoSIPrefix(False)
         self.plot.setMouseEnabled(False, False)
         self.legend = Legend(self.small_font)
         self.view.addItem(self.legend, row=1, col=0)
@@ -92,7 +95,6 @@ class Figure(QWidget):
     def _name_axes(self, x_name: str, y_name: str) -> None:
         for side, name in (("bottom", x_name), ("left", y_name)):
             axis = self.plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.label.setFont(self.small_font)
             axis.setLabel(html.escape(name))
         # pyqtgraph leaves room for a second line of tick labels, which a short plot cannot spare.

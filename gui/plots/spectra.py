@@ -19,10 +19,10 @@ from ..session import Session
 from ..widgets.theme import class_color
 from .figure import Figure
 from .legend import Key
-from .spectra_curves import Curves
+from .spectra_curves import Curves, thinned
 
 # Time limits for the screen: the points of one curve, those of all single spectra, and the cells behind the means.
-MOST_POINTS, MOST_SINGLE_POINTS, MOST_AVERAGED = 1_500, 60_000, 1_000_000
+MOST_POINTS, MOST_SINGLE_POINTS, MOST_AVERAGED = 3_000, 90_000, 2_000_000
 # More single spectra than this only hide each other.
 MOST_SINGLES = 100
 # This share of the single spectra may leave the plot at each side, so that a cosmic ray does not flatten the rest.
@@ -83,23 +83,24 @@ class SpectraPlot(Figure):
         for item in self._items:
             self.plot.removeItem(item)
         self._items = []
-        self.points = points = self.curves.between(*self.plot.viewRange()[0], MOST_POINTS)
+        self.points = points = self.curves.between(*self.plot.viewRange()[0])
         x, labels, classes = self.curves.positions[points], self.session.status.label, self._classes()
-        count = min(MOST_SINGLES, MOST_SINGLE_POINTS // len(x)) * self.look.singles
-        self.drawn, heights = self._shuffled[:count], []
+        self.most_singles = min(MOST_SINGLES, MOST_SINGLE_POINTS // min(len(x), MOST_POINTS))
+        self.drawn, heights = self._shuffled[: self.most_singles * self.look.singles], []
         for code, rows in classes.items():
             color = self._color(code)
             averaged = rows if self.printing else rows[: 2 + MOST_AVERAGED // (len(x) * len(classes))]
             mean, spread = self.curves.mean_and_spread(averaged, points)
             if len(singles := self.drawn[labels[self.drawn] == code]):
                 self._add(self.lines(singles, self.pen(_faded(color, 40 if code == UNLABELED else 55))), 0)
+            shown, (low, middle, high) = thinned(x, np.array([mean - spread, mean, mean + spread]), MOST_POINTS)
             if self.look.spread:
-                self._add(_band(x, mean - spread, mean + spread, _faded(color, 28 if code == UNLABELED else 45)), 1)
-            line = pg.PlotCurveItem(x, mean, pen=self.pen(color, 1.8), connect="finite", antialias=True)
+                self._add(_band(shown, low, high, _faded(color, 28 if code == UNLABELED else 45)), 1)
+            line = pg.PlotCurveItem(shown, middle, pen=self.pen(color, 1.8), connect="finite", antialias=True)
             # Qt draws a wide line quickly only in pieces, which a saved drawing should not be in.
             line.setSegmentedLineMode("off" if self.printing else "on")
             self._add(line, 2)
-            heights += [mean - spread * self.look.spread, mean + spread * self.look.spread]
+            heights += [low, high] if self.look.spread else [middle]
         if len(self.drawn):
             singles = self.curves.values(self.drawn, points)
             lows, highs = np.sort(np.fmin.reduce(singles, axis=1)), np.sort(-np.fmax.reduce(singles, axis=1))
@@ -110,8 +111,8 @@ class SpectraPlot(Figure):
 
     def lines(self, rows: Ints, pen: QPen, *, smooth: bool = False) -> pg.PlotCurveItem:
         """Many curves as one item, parted by gaps."""
-        values = np.column_stack([self.curves.values(rows, self.points), np.full(len(rows), np.nan)])
-        x = np.tile(np.append(self.curves.positions[self.points], np.nan), len(rows))
+        x, values = thinned(self.curves.positions[self.points], self.curves.values(rows, self.points), MOST_POINTS)
+        x, values = np.tile(np.append(x, np.nan), len(rows)), np.column_stack([values, np.full(len(rows), np.nan)])
         return pg.PlotCurveItem(x, values.ravel(), pen=pen, connect="finite", antialias=smooth)
 
     def fit_height(self, heights: Floats) -> None:
@@ -146,7 +147,7 @@ class SpectraPlot(Figure):
 
 
 def _quantity(measured: str, recipe: Recipe) -> str:
-    """Such as 'Absorbance, 2nd derivative, SNV'."""
+    """Such as 'Absorbance, 2nd derivative, SNV'. More steps would not fit."""
     order = (recipe.options_of("derivative") or {}).get("order")
     words = {
         "baseline": "less baseline",
@@ -154,7 +155,8 @@ def _quantity(measured: str, recipe: Recipe) -> str:
         "vector": "normalized",
         "snv": "SNV",
     }
-    return ", ".join([measured or "Signal", *(words[step.name] for step in recipe.steps if step.name in words)])
+    done = [words[step.name] for step in recipe.steps if step.name in words]
+    return ", ".join([measured or "Signal", *(done if len(done) <= 2 else ["prepared"])])
 
 
 def _band(x: Floats, low: Floats, high: Floats, color: QColor) -> QGraphicsPathItem:

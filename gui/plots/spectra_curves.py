@@ -30,10 +30,10 @@ class Curves:
         values = self.X[:, points][rows] - self.zero[points]
         return np.where(np.isfinite(values), values, np.nan)
 
-    def between(self, low: float, high: float, most: int) -> slice:
-        """At most about `most` of the points in that stretch, with one more on each side."""
+    def between(self, low: float, high: float) -> slice:
+        """The points in that stretch, with one more on each side."""
         start, stop = np.searchsorted(self.positions, [low, high]).tolist()
-        return slice(max(0, start - 1), stop + 1, 1 + (stop - start) // most)
+        return slice(max(0, start - 1), stop + 1)
 
     def mean_and_spread(self, rows: Ints, points: slice = slice(None)) -> tuple[Floats, Floats]:
         """The spread is the standard deviation. Both are NaN where no row has a value."""
@@ -70,3 +70,12 @@ class Curves:
             )
             met[block] = (above >= 0).any(axis=1) & (above <= 0).any(axis=1)
         return np.flatnonzero(met)
+
+
+def thinned(x: Floats, values: Floats, most: int) -> tuple[Floats, Floats]:
+    """At most `most` points a row: the lowest and the highest of each short stretch, so that no peak is lost."""
+    if len(x) <= most:
+        return x, values
+    starts = np.linspace(0, len(x), most // 2, endpoint=False).astype(np.intp)
+    ends = [extreme.reduceat(values, starts, axis=1) for extreme in (np.fmin, np.fmax)]
+    return np.repeat(x[starts], 2), np.stack(ends, axis=2).reshape(len(values), 2 * len(starts))

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QToolTip
 from ....engine.base.arrays import Ints, no_rows
 from ...plots.lasso import is_adding
 from ...plots.legend import Key
-from ...plots.spectra import MOST_SINGLE_POINTS, MOST_SINGLES, Look, SpectraPlot
+from ...plots.spectra import Look, SpectraPlot
 from ...plots.spectra_curves import Point
 from ...session import Session
 from ...widgets.describe import row_summary
@@ -71,10 +71,9 @@ class SelectingPlot(SpectraPlot):
 
     def _draw_selection(self) -> None:
         rows = self.session.selection
-        most = min(MOST_SINGLES, MOST_SINGLE_POINTS // len(self.curves.positions[self.points]))
-        self.selected = shown = rows[:: 1 + len(rows) // (most + 1)]
+        self.selected = shown = rows[:: 1 + len(rows) // (self.most_singles + 1)]
         few, color = len(rows) <= FEW_SELECTED, QColor(self.ink.text)
-        color.setAlpha(255 if few else 110)
+        color.setAlpha(255 if few else 80)
         self.plot.removeItem(self._overlay)
         self._overlay = self.lines(shown, self.pen(color), smooth=few)
         self._overlay.setZValue(10)

@@ -63,7 +63,7 @@ def test_the_baseline_goes_and_peaks_or_dips_stay(sign):
 
 def test_normalizing_undoes_gain():
     X = np.outer([1, 2, 5], band(1400, 60) + 1)
-    snv, vector = prepared(X + [[0], [3], [7]], "snv").values.X, prepared(X, "vector").values.X
+    snv, vector = prepared(X + np.c_[[0, 3, 7]], "snv").values.X, prepared(X, "vector").values.X
     np.testing.assert_allclose(snv, np.tile((X[0] - X[0].mean()) / X[0].std(), (3, 1)), atol=1e-9)
     np.testing.assert_allclose(vector, np.tile(X[0] / np.linalg.norm(X[0]), (3, 1)))
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from fewlabel.gui.plots.saving import picture_bytes
-from fewlabel.gui.plots.spectra_curves import Curves
+from fewlabel.gui.plots.spectra_curves import Curves, thinned
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 X, TRUTH = spectra(30, scatter=0.1)
@@ -49,6 +49,22 @@ def test_crossing_agrees_with_a_walk_along_the_line(ends):
     met = np.isin(np.arange(20), Curves(positions, rows, np.zeros(6)).crossing(tuple(ends[:2]), tuple(ends[2:])))
     assert met[(low < -0.01) & (high > 0.01)].all()
     assert len(x) < 2 or not met[(low > 0.05) | (high < -0.05)].any()
+
+
+def test_thinning_keeps_the_narrowest_peak():
+    values = np.zeros((1, 10_001))
+    values[0, [77, 10_000]] = 5, -2
+    x, y = thinned(np.arange(10_001.0), values, 100)
+    assert len(x) <= 100
+    assert (y.max(), y.min()) == (5, -2)
+
+
+def test_ticks_keep_their_scale_when_the_axis_is_renamed(user, tmp_path):
+    view = open_view(user, write_wide(tmp_path / "faint.csv", X / 100, few_labels(TRUTH)))
+    user.qtbot.waitUntil(lambda: view.figure.plot.getAxis("left").range[1] < 0.1)
+    view.centered.setChecked(True)
+    assert view.figure.plot.getAxis("left").autoSIPrefixScale == 1
+    np.testing.assert_allclose(view.figure.curves.values(np.arange(30)).mean(axis=0), 0, atol=1e-9)
 
 
 def test_it_shows_class_means_on_a_named_axis(user, view):
@@ -108,7 +124,7 @@ def test_the_preview_follows_the_steps_and_its_edges_set_the_range(user, view):
     user.wait()
     assert "1st derivative" in dialog.preview.after.plot.getAxis("left").labelText
     for figure in (dialog.preview.after, view.figure):
-        assert figure.curves.positions[0] == POSITIONS[POSITIONS >= start][0]
+        assert figure.curves.positions[0] == POSITIONS[start <= POSITIONS][0]
 
 
 def test_spectra_can_be_read_as_a_plain_table_and_back(user, view):
