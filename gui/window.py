@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(batch is None)
         self.batch_windows: list[MainWindow] = []
         self._batch = batch
-        self._painted = self._run_on_opening = False
+        self._painted = False
         # Collecting in a worker could delete a widget from the wrong thread, so only this thread collects.
         self._collector = GarbageCollector(interval=1.0)
         self._collector.timer.setParent(self)
@@ -196,16 +196,14 @@ class MainWindow(QMainWindow):
 
     def _show_workspace(self) -> None:
         self._main.setCurrentWidget(self.workspace)
-        if self._run_on_opening:
-            QTimer.singleShot(0, self, self.commands.run.trigger)
-        else:
-            self.switcher.setCurrentIndex(LABEL)
-        self._run_on_opening = False
+        self.switcher.setCurrentIndex(LABEL)
 
     def _leave_out(self, columns: list[int]) -> None:
         options = self.session.dataset.options
-        self._run_on_opening = True
-        self.documents.reopen_with(replace(options, roles={**options.roles, **dict.fromkeys(columns, Role.IGNORED)}))
+        roles = {**options.roles, **dict.fromkeys(columns, Role.IGNORED)}
+        job = self.documents.reopen_with(replace(options, roles=roles))
+        job.finished.connect(self.commands.show_results.trigger)
+        job.finished.connect(lambda _: QTimer.singleShot(0, self, self.commands.run.trigger))
 
     def _save_report(self) -> None:
         from .results.report import save_report
@@ -227,8 +225,7 @@ class MainWindow(QMainWindow):
         self.session.open(batch.labeled)
         self.settings.setEnabled(False)
         self.switcher.setTabVisible(COMPARE, False)
-        # Nothing is fitted here: the curves are in the project's window.
-        self.workspace.curves.hide()
+        self.workspace.hide_fitting()
 
     def _join_batch(self) -> None:
         assert self._batch is not None

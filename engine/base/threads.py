@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from threading import Lock
 from typing import TypeVar
@@ -20,6 +21,7 @@ Item, Result = TypeVar("Item"), TypeVar("Result")
 MOST_THREADS = 4
 
 _lock, _limit, _holders = Lock(), ExitStack(), 0
+_cores_taken = ContextVar("cores_taken", default=False)
 
 
 @cache
@@ -47,7 +49,19 @@ def one_blas_thread() -> Iterator[None]:
                 _limit.close()
 
 
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """For work that already has its share of the cores: within it, `in_parallel` goes one by one."""
+    token = _cores_taken.set(True)
+    try:
+        yield
+    finally:
+        _cores_taken.reset(token)
+
+
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`function` of each item, in order."""
-    with ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool:
-        return list(pool.map(function, items))
+    if _cores_taken.get():
+        return list(map(function, items))
+    with one_blas_thread(), ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool:
+        return list(pool.map(on_this_thread()(function), items))

@@ -1,6 +1,7 @@
 """The prepared rows of one dataset, and a cache for whatever is derived from them."""
 
 from collections.abc import Callable, Hashable, Mapping
+from threading import Lock
 from typing import Any, TypeVar
 
 from ..base.arrays import Floats, Ints
@@ -21,6 +22,7 @@ class Geometry:
     ) -> None:
         self.points, self.positions, self.alternatives = points, positions, dict(alternatives or {})
         self._cache: dict[Hashable, Any] = {}
+        self._computing: dict[Hashable, Lock] = {}
 
     def without(self, step: str | None) -> "Geometry":
         """The alternative that lacks `step`. None is this geometry."""
@@ -34,11 +36,11 @@ class Geometry:
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once. Folds and reruns share the value, so it must not depend on any label, nor be changed."""
         if key not in self._cache:
-            with one_blas_thread():
-                # Of two threads that compute it at once, both get the first's.
-                self._cache.setdefault(key, compute())
+            with self._computing.setdefault(key, Lock()), one_blas_thread():
+                if key not in self._cache:
+                    self._cache[key] = compute()
         return self._cache[key]
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts with an empty cache."""
-        return {**vars(self), "_cache": {}}
+        return {**vars(self), "_cache": {}, "_computing": {}}

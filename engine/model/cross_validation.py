@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import UNLABELED, Ints
+from ..base.arrays import UNLABELED, Ints, no_rows
+from ..base.threads import in_parallel
 from ..methods.contract import VOTE, Fit, Step, Task, start
 from ..validation.assessment import HeldOut
 from ..validation.folds import FEWEST_CHECKED, FOLDS, NEVER_HIDDEN, label_folds
@@ -45,25 +46,28 @@ class Fold:
         given[rows] = UNLABELED
         self.rows = rows
         self._steps = start(replace(task, given=given))
-        self._state: Step | Fit = next(self._steps)
-        self.baseline = self.predictions()[VOTE]
+        self._step: Step | None = None
+        self.baseline, self.proba = no_rows(), np.zeros((0, task.n_classes), dtype=np.float32)
+        self._final: Mapping[str, Ints] | None = None
 
     def advance(self) -> None:
-        if isinstance(self._state, Step):
-            try:
-                self._state = next(self._steps)
-            except StopIteration as end:
-                self._state = end.value
+        if self._final is not None:
+            return
+        try:
+            self._step = next(self._steps)
+        except StopIteration as end:
+            # Only the hidden rows' answers are kept, as a whole fit is as large as the real one.
+            self._step, self.proba = None, end.value.proba[self.rows]
+            self._final = final_predictions(end.value, self.rows)
+        if not len(self.baseline):
+            self.baseline = self.predictions()[VOTE]
 
-    def finish(self) -> Fit:
-        while isinstance(self._state, Step):
+    def finish(self) -> None:
+        while self._final is None:
             self.advance()
-        return self._state
 
     def predictions(self) -> Mapping[str, Ints]:
-        if isinstance(self._state, Step):
-            return self._state.predict(self.rows)
-        return final_predictions(self._state, self.rows)
+        return self._step.predict(self.rows) if self._step else self._final or {}
 
 
 def final_predictions(fit: Fit, rows: Ints) -> Mapping[str, Ints]:
@@ -84,12 +88,22 @@ class CrossValidation:
     def folds(self) -> list[Fold]:
         return [Fold(self._task, rows) for rows in self.hidden]
 
+    def predictions(self) -> Mapping[str, Ints]:
+        """What each member, and the vote, now say of the hidden rows."""
+        each = in_parallel(Fold.predictions, self.folds)
+        names = [name for name in each[0] if all(name in one for one in each)]
+        return {name: np.concatenate([one[name] for one in each]) for name in names}
+
+    def finish(self) -> None:
+        in_parallel(Fold.finish, self.folds)
+
     def held_out(self) -> HeldOut | None:
         """Finish the folds, and gather what each said of the rows hidden from it."""
         if not self.hidden:
             return None
+        self.finish()
         return HeldOut(
             rows=np.concatenate(self.hidden),
-            proba=np.concatenate([fold.finish().proba[fold.rows] for fold in self.folds]),
+            proba=np.concatenate([fold.proba for fold in self.folds]),
             baseline=np.concatenate([fold.baseline for fold in self.folds]),
         )

@@ -1,19 +1,24 @@
 """One run, from the user's labels to a result, reported round by round."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
+from operator import call
 
 import numpy as np
 
 from ..base.arrays import UNLABELED, Ints, no_rows, recoded
 from ..base.problems import Cancel, Refusal
 from ..base.progress import Progress
+from ..base.threads import in_parallel
 from ..methods.contract import Step
+from ..model.cross_validation import Fold
 from ..model.fitted import FittedModel, Fitting
 from ..prepare.prepared import Prepared
 from ..validation.budget import Budget
 from ..validation.folds import held_out_units
+from ..validation.strokes import strokes_in
 from .result import Predictions, Round, RunRequest, RunResult
 from .scorers import Accuracies, Scorer, choose_scorer
 
@@ -38,7 +43,7 @@ def run(
     given = request.known
     if request.trial:
         truth = request.training.own
-        given = _trial_labels(request, request.trial, truth)
+        given = _trial_labels(request, request.trial, truth, strokes_in(prepared.measurements, truth))
     fitting = Fitting(prepared, replace(request.training, given=given), request.settings, cancel)
     scorer = choose_scorer(fitting, truth)
     began = datetime.now().isoformat(timespec="seconds")
@@ -46,7 +51,7 @@ def run(
     report(Progress(0, "Learning from your labels"))
     report(result)
 
-    for number, step in enumerate(fitting.steps()):
+    for number, step in enumerate(_in_step(fitting, scorer.folds)):
         wanted = request.curves and (len(given) <= SMALL_TABLE or number in LARGE_TABLE_CHECKPOINTS)
         unmeasured = step if request.curves and not wanted else None
         result = replace(result, rounds=(*result.rounds, _round(number, step, scorer.score(step, wanted), fitting)))
@@ -59,14 +64,23 @@ def run(
     return replace(result, predictions=_predictions(model, scorer))
 
 
-def _trial_labels(request: RunRequest, budget: Budget, known: Ints) -> Ints:
-    """Whole groups are kept if that leaves some to score; otherwise whole specimens."""
-    specimens = request.grouping.specimens
+def _in_step(fitting: Fitting, folds: Sequence[Fold]) -> Iterator[Step]:
+    """The fit's steps. The other cores meanwhile take each fold through the same round."""
+    steps = fitting.steps()
+    jobs: list[Callable[[], Step | None]] = [partial(next, steps, None), *(fold.advance for fold in folds)]
+    while step := in_parallel(call, jobs)[0] if folds else next(steps, None):
+        yield step
+
+
+def _trial_labels(request: RunRequest, budget: Budget, known: Ints, strokes: Ints | None) -> Ints:
+    """Whole groups are kept if that leaves some to score; otherwise whole specimens, or a scene's `strokes`."""
+    specimens = request.grouping.specimens if strokes is None else strokes
     for units in (held_out_units(known, request.grouping), specimens):
         given = budget.hide(known, np.random.default_rng(request.settings.seed), units)
         if units is None or (given != known).any():
             return given
-    raise Refusal("A trial hides whole specimens, and no class has labels on two. Label more, or run without a trial.")
+    whole = "specimens" if strokes is None else "strokes"
+    raise Refusal(f"A trial hides whole {whole}, and no class has labels on two. Label more, or run without a trial.")
 
 
 def _round(number: int, step: Step, accuracy: Accuracies, fitting: Fitting) -> Round:

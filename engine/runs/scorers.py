@@ -1,6 +1,6 @@
 """Three honest ways to measure a run's accuracy as it goes, behind one interface."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import UNLABELED, Ints, no_rows
 from ..catalog import METHODS
 from ..methods.contract import VOTE, Step
-from ..model.cross_validation import checkable_rows, final_predictions
+from ..model.cross_validation import Fold, checkable_rows, final_predictions
 from ..model.fitted import FittedModel, Fitting
 from ..model.review import from_one_group
 from ..validation.assessment import Estimate, Interval, Unit
@@ -26,6 +26,8 @@ CURVE_ROWS = 2_000
 
 class Scorer(Protocol):
     measured_on: MeasuredOn
+    # Fits that must advance by a round with each step of the run.
+    folds: Sequence[Fold]
 
     def score(self, step: Step, wanted: bool) -> Accuracies:
         """Called for every step in turn. Unless it is `wanted`, only the baseline and what is free are measured."""
@@ -53,6 +55,8 @@ def _measured_on(basis: Basis, checked: Checked, unit: Unit) -> MeasuredOn:
 
 class AgainstTruth:
     """Scores the unlabeled rows whose true class is known. Those classes go nowhere else, not even to calibration."""
+
+    folds: Sequence[Fold] = ()
 
     def __init__(self, fitting: Fitting, truth: Ints) -> None:
         task = fitting.task
@@ -95,6 +99,8 @@ class AgainstTruth:
 
 class _OnLabels:
     """Scores the given labels that the folds hide, if they can support a figure."""
+
+    folds: Sequence[Fold] = ()
 
     def __init__(self, fitting: Fitting, rows: Ints) -> None:
         task = fitting.task
@@ -139,23 +145,19 @@ class RefittedFolds(_OnLabels):
     def __init__(self, fitting: Fitting) -> None:
         self._validation, self._started = fitting.cross_validation, False
         super().__init__(fitting, np.concatenate([no_rows(), *self._validation.hidden]))
+        self.folds = self._validation.folds if self._measurable else ()
 
     def score(self, step: Step, wanted: bool) -> Accuracies:
         if not self._measurable:
             return {}
-        for fold in self._validation.folds if self._started else ():
-            fold.advance()
         wanted, self._started = wanted or not self._started, True
         return self._over_folds() if wanted else {}
 
     def score_final(self, model: FittedModel, last: Step | None) -> Accuracies:
         if not self._measurable:
             return {}
-        for fold in self._validation.folds:
-            fold.finish()
+        self._validation.finish()
         return {**self._over_folds(), **self._final_vote(model)}
 
     def _over_folds(self) -> Accuracies:
-        each = [fold.predictions() for fold in self._validation.folds]
-        names = [name for name in each[0] if all(name in one for one in each)]
-        return _accuracies({name: np.concatenate([one[name] for one in each]) for name in names}, self._checked)
+        return _accuracies(self._validation.predictions(), self._checked)

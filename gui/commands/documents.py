@@ -119,9 +119,9 @@ class Documents:
         else:
             self._session.opened.emit()
 
-    def reopen_with(self, options: ImportOptions) -> None:
+    def reopen_with(self, options: ImportOptions) -> Job:
         """Read the open data another way. Edits and runs stay if the labels do; if not, the user is asked."""
-        self._reopen(partial(_reread(self._session.dataset), options))
+        return self._reopen(partial(_reread(self._session.dataset), options))
 
     def edit_import(self) -> None:
         current = self._session.dataset
@@ -239,7 +239,7 @@ class Documents:
         project = Project(dataset, self._session.settings_for_other_data)
         self._open(dataset.name, lambda *_: project, self._show)
 
-    def _reopen(self, read: Callable[[Cancel, Report], Dataset]) -> None:
+    def _reopen(self, read: Callable[[Cancel, Report], Dataset]) -> Job:
         session = self._session
         before = session.project
 
@@ -256,6 +256,7 @@ class Documents:
         # The label column's box must not go on showing a choice that did not take.
         job.failed.connect(session.opened)
         job.stopped.connect(session.opened)
+        return job
 
     def _ask_import(self, load: Load, dataset: Dataset | None, problem: str = "") -> Dataset | None:
         def read(options: ImportOptions, cancel: Cancel) -> "TableDataset":

@@ -1,27 +1,22 @@
-"""Give results back: the table, copied rows and the run report."""
+"""Give results back: the table, and copied rows."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.base.arrays import Ints
-from ...engine.base.files import replacing, same_file
+from ...engine.base.files import same_file
 from ...engine.base.problems import Cancel, Notice, counted
 from ...engine.base.progress import Meter
-from ...engine.reporting.run_report import run_report
 from ...engine.sources import registry
 from ...engine.sources.export_request import TABLE_FORMATS, WORKBOOK, ExportRequest
 from .. import preferences
 from ..background.activity import Activity
 from ..background.jobs import Job, Report
-from ..plots.figure import Figure
-from ..plots.saving import picture_bytes
 from ..session import Session
 from ..widgets.file_dialogs import ask_save_path, beside_source, confirm_replace
 
 VERBATIM, PROBABILITIES = "export/verbatim", "export/probabilities"
-REPORT_FIGURE_MILLIMETERS = 125
 
 
 def export(
@@ -75,23 +70,3 @@ def copy_rows(session: Session) -> None:
     job = Job(session, work).start()
     job.finished.connect(done)
     job.failed.connect(lambda problem: session.tell(problem, warning=True))
-
-
-def save_report(window: QWidget, session: Session, activity: Activity, figures: Sequence[Figure]) -> None:
-    suggested = beside_source(session.dataset, "-report.html")
-    path = ask_save_path(window, "Save report", suggested, "Web page (*.html)")
-    if path is None:
-        return
-    project, stale = session.project, session.stale_because
-    pictures = {
-        figure.title.text(): picture_bytes(figure, ".png", REPORT_FIGURE_MILLIMETERS)
-        for figure in figures
-        if not figure.is_empty
-    }
-
-    def work(*_: object) -> None:
-        page = run_report(project, pictures, stale)
-        with replacing(path) as temporary:
-            temporary.write_text(page, encoding="utf-8")
-
-    activity.start(f"Writing {path.name}", work, lambda _: session.tell(f"Saved {path.name}."), writing=True)

@@ -76,6 +76,12 @@ class Workspace(QWidget):
         self.table.search.setFocus()
         self.table.search.selectAll()
 
+    def hide_fitting(self) -> None:
+        """For a new batch, on which nothing is fitted: the curves, weights and runs are in its project's window."""
+        self.curves.hide()
+        for page in (self.weights, self.history):
+            self.tabs.setTabVisible(self.tabs.indexOf(page), False)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A letter typed where rows are shown starts a class name."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and isinstance(watched, QWidget):

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pyqtgraph as pg
+from PySide6.QtGui import QFontMetrics
 
 from ..session import Session
 from .accuracy import member_title
 from .figure import Figure
+
+AXIS_MARGIN = 16
 
 
 class WeightsPlot(Figure):
@@ -27,7 +30,10 @@ class WeightsPlot(Figure):
             bars = pg.BarGraphItem(x0=0, y=places, width=widths, height=0.7, brush=self.ink.accent, pen=pg.mkPen(None))
             self.plot.addItem(bars)
             axis = self.plot.getAxis("left")
-            axis.setTicks([list(enumerate(map(member_title, weights)))])
+            titles = list(map(member_title, weights))
+            axis.setTicks([list(enumerate(titles))])
+            # An axis finds its own width only once it is shown, and the report draws this plot unseen.
+            axis.setWidth(max(map(QFontMetrics(self.small_font).horizontalAdvance, titles)) + AXIS_MARGIN)
             axis.setStyle(hideOverlappingLabels=False, textFillLimits=[(0, 2)])
             self.plot.setRange(xRange=(0, 1.05 * max(widths)), yRange=(-0.6, len(weights) - 0.4), padding=0)
 

@@ -62,8 +62,6 @@ def own_members(task: Task, splits: Splits) -> list[Member]:
         partial(_graph_members, task, splits),
         partial(_replicate_members, task, splits),
     ]
-    # The jobs share these, which must not be made twice.
-    spaces_of(geometry, task.cancel)
     done = in_parallel(call, jobs) if len(geometry.points) > len(sample_of(geometry)) else map(call, jobs)
     return [member for members in done for member in members]
 

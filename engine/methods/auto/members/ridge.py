@@ -77,9 +77,11 @@ def _errors_left_out(precision: Floats, weights: Floats, units: Ints | None) -> 
     errors = weights / np.diag(precision)[:, None]
     if units is not None:
         order = np.argsort(units, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(units[order])) + 1):
-            if len(rows) > 1:
-                errors[rows] = np.linalg.solve(precision[np.ix_(rows, rows)], weights[rows])
+        _, starts, sizes = np.unique(units[order], return_index=True, return_counts=True)
+        # Units of one size are solved in one call.
+        for size in np.unique(sizes[sizes > 1]):
+            rows = order[starts[sizes == size, None] + np.arange(size)]
+            errors[rows] = np.linalg.solve(precision[rows[:, :, None], rows[:, None]], weights[rows])
     return errors
 
 
