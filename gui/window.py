@@ -176,6 +176,7 @@ class MainWindow(QMainWindow):
         self.welcome.recovery_refused.connect(documents.autosave.discard)
         documents.autosave.leftovers_changed.connect(self._show_leftover)
         self.data.label_column_chosen.connect(documents.set_label_column)
+        self.preparation.kind_chosen.connect(documents.set_kind)
         self.banner.retry_button.clicked.connect(documents.retry_refused)
         self.switcher.currentChanged.connect(self._switch)
         session.told.connect(lambda notice: self.banner.offer_retry(documents.can_retry(notice)))

@@ -119,6 +119,9 @@ class Documents:
         else:
             self._session.opened.emit()
 
+    def set_kind(self, kind: str) -> None:
+        self.reopen_with(replace(self._session.dataset.options, kind=kind))
+
     def reopen_with(self, options: ImportOptions) -> Job:
         """Read the open data another way. Edits and runs stay if the labels do; if not, the user is asked."""
         return self._reopen(partial(_reread(self._session.dataset), options))
