@@ -24,7 +24,7 @@ from ..tables.reading import read_label_file
 from ..tables.text import names
 from ..tables.text.names import listed, quoted
 from .agreement import scale_notices
-from .dataset import FILE, CellDataset, Cells, cell_dataset, height, stacked
+from .dataset import FILE, CellDataset, Cells, cell_dataset, distinct, height, stacked
 from .events import NOT_SHARED
 from .limits import check_totals
 
@@ -75,7 +75,7 @@ def reassembled(dataset: CellDataset, options: ImportOptions, meter: Meter) -> C
 
 
 def joined(dataset: CellDataset, batch: CellDataset) -> CellDataset:
-    old, new = dataset.cells, batch.cells
+    old, new = dataset.cells, _with_own_names(batch.cells, dataset.cells)
     rows = dataset.n_rows + batch.n_rows
     check_totals("Together they have", rows, len({*old.measured, *new.measured}) - (OTHER_GENES in old.measured))
     table = stacked([old.table, new.table])
@@ -113,6 +113,15 @@ def joined(dataset: CellDataset, batch: CellDataset) -> CellDataset:
         options=dataset.options,
     )
     return replace(whole, notices=tuple(_notices(whole)))
+
+
+def _with_own_names(new: Cells, old: Cells) -> Cells:
+    """Instruments give each day's tubes the same names, which would count as one sample."""
+    column = new.column(FILE)
+    renamed = dict(zip(column.texts, distinct(column.texts, old.column(FILE).texts), strict=True))
+    columns = (TextColumn(list(renamed.values()), one.codes) if one is column else one for one in new.table.columns)
+    files = tuple(replace(file, name=renamed[file.name]) for file in new.files)
+    return replace(new, table=replace(new.table, columns=tuple(columns)), files=files)
 
 
 def _chosen(cells: Cells, options: ImportOptions) -> dict[int, Role]:

@@ -1,5 +1,6 @@
 """Events or single cells as a dataset: what the files hold, and what is learned from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -106,6 +107,19 @@ def cell_dataset(cells: Cells, columns: Sequence[Column], features: Sequence[str
         cells=cells,
         **facts,
     )
+
+
+def distinct(texts: Sequence[str], taken: Sequence[str]) -> list[str]:
+    """A text that is `taken`, or comes again, gains a number."""
+    seen, found = Counter(taken), []
+    for text in texts:
+        free = text
+        while seen[free]:
+            seen[text] += 1
+            free = f"{text} ({seen[text]})"
+        seen[free] += 1
+        found.append(free)
+    return found
 
 
 def height(table: ArrayTable) -> int:

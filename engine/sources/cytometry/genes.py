@@ -1,7 +1,6 @@
 """.h5ad files as one table: a row for each cell, with its `obs` columns and the genes that vary most."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from ..tables.array_table import ArrayTable, TextColumn
 from ..tables.infer.reasons import Reason
 from ..tables.text import names
 from ..tables.text.names import listed, quoted
-from .dataset import CELL, FILE, CellDataset, Cells, Values, stacked
+from .dataset import CELL, FILE, CellDataset, Cells, Values, distinct, stacked
 from .h5ad import MAIN, RAW, AnnData, Matrix, opened
 from .limits import MAX_SINGLE_CELLS, MAX_VALUES, check_limit
 from .listing import is_h5ad, name_and_path, named_files
@@ -98,7 +97,7 @@ def _genes(data: AnnData, matrix: Matrix) -> tuple[list[str], set[str]]:
         symbols = next((one for name in SYMBOLS if isinstance(one := columns.get(name), TextColumn)), None)
         if symbols:
             index = [symbols.texts[code] or own for code, own in zip(symbols.codes, index, strict=True)]
-        return _distinct(index, (CELL, FILE, OTHER_GENES)), columns
+        return distinct(index, (CELL, FILE, OTHER_GENES)), columns
 
     genes, columns = named(matrix.var, matrix.shape[1])
     own, main = genes, data.matrices().get(MAIN)
@@ -108,17 +107,6 @@ def _genes(data: AnnData, matrix: Matrix) -> tuple[list[str], set[str]]:
     if not isinstance(flags, TextColumn):
         return genes, set()
     return genes, {gene for gene, code in zip(own, flags.codes, strict=True) if flags.texts[code] == "True"}
-
-
-def _distinct(texts: Sequence[str], taken: Sequence[str]) -> list[str]:
-    seen, found = Counter(taken), []
-    for text in texts:
-        while seen[text]:
-            seen[text] += 1
-            text = f"{text}-{seen[text] - 1}"
-        seen[text] += 1
-        found.append(text)
-    return found
 
 
 def _variable(matrix: Matrix, state: str, marked: set[str], genes: Sequence[str], most: int, meter: Meter) -> Ints:
@@ -196,7 +184,7 @@ def _table(data: AnnData, count: int, measured: dict[str, Floats]) -> ArrayTable
     barcodes, described = data.frame(data.file["obs"], count)
     described |= data.embeddings(count)
     first = {CELL: TextColumn.of(barcodes), FILE: TextColumn([data.name], np.zeros(count, dtype=np.int32))}
-    titles = _distinct(list(described), (*first, *measured))
+    titles = distinct(list(described), (*first, *measured))
     return ArrayTable((*first, *titles, *measured), (*first.values(), *described.values(), *measured.values()))
 
 

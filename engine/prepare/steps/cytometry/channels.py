@@ -84,8 +84,8 @@ def marker_columns(X: Floats, names: Sequence[str]) -> Ints:
 
 
 def are_transformed(markers: Floats) -> bool:
-    """By the upper quartile of the tops: a raw panel has dim channels, and a transformed one may have a few raw."""
-    return bool(markers.size and np.quantile(quantiles(markers, [TOP])[0], 0.75) <= TRANSFORMED_TOP)
+    """Nine in ten must be: a raw panel may have few bright channels, and a large transformed one a few left raw."""
+    return bool(markers.size and (quantiles(markers, [TOP])[0] <= TRANSFORMED_TOP).mean() >= 0.9)
 
 
 def look_like_ion_counts(markers: Floats) -> bool:
@@ -102,6 +102,11 @@ def holds_events(rows: Measurements) -> bool:
     if count >= ROWS_WITH_ANTIGENS and sum(bool(_ANTIGEN.search(name)) for name in names) >= max(3, width / 3):
         return True
     return count >= ROWS_UNNAMED and _raw_channels(sample(rows.X)) >= max(4, 0.7 * width)
+
+
+def with_events_recognized(rows: Measurements) -> Measurements:
+    """A bare matrix, as cytometry if it holds events. It then gets the steps that the same table would get."""
+    return replace(rows, kind=CYTOMETRY) if holds_events(rows) else rows
 
 
 def _raw_channels(X: Floats) -> int:
