@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from environment import DIST, ROOT, build_wheel, install_wheel, run
+from environment import DIST, ROOT, add_model, build_wheel, install_wheel, run
 
 PARTS = ROOT / "scripts" / "bundle"
 
@@ -17,6 +17,7 @@ def main() -> None:
         scratch = Path(name)
         # An environment of its own, or PyInstaller would take in whatever a dependency can optionally import.
         python = install_wheel(scratch / "venv", build_wheel(scratch), "bundle")
+        add_model(scratch / "model")
         # This plugin would bring in the building computer's GTK, which fails against another desktop's settings.
         for plugin in scratch.glob("venv/lib/*/site-packages/PySide6/Qt/plugins/platformthemes/libqgtk3.so"):
             plugin.unlink()

@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from environment import DIST, LOCK, PIP, ROOT, build_wheel, run, set_up
+from environment import DIST, LOCK, PIP, ROOT, add_model, build_wheel, run, set_up
 
 OLDEST_MACOS = "15"
 
@@ -44,9 +44,15 @@ def build(name: str, python_version: str) -> Path:
     os.environ["MACOSX_DEPLOYMENT_TARGET"] = f"{OLDEST_MACOS}.0"
     run(python, "-m", "uv", *resolve, *target, "--python-platform", platform.uv_name, "--output-file", requirements)
     # With pip's own wheel, the folder also installs where Python came without pip.
-    download = ["download", "--quiet", "--no-deps", "--only-binary=:all:", "--requirement", requirements, "pip"]
+    download = ["download", "--quiet", "--no-deps", "--prefer-binary", "--requirement", requirements, "pip"]
     run(python, *PIP, *download, *target, *(f"--platform={tag}" for tag in platform.wheel_tags), "--dest", wheels)
+    for source in wheels.glob("*.tar.gz"):
+        run(python, *PIP, "wheel", "--quiet", "--no-deps", "--wheel-dir", wheels, source)
+        if not any(wheels.glob(f"{source.name.removesuffix('.tar.gz')}-*-none-any.whl")):
+            sys.exit(f"{source.name} needs compiling, and has no wheel for that system. Try an older --python.")
+        source.unlink()
     build_wheel(wheels)
+    add_model(folder / "model")
     (folder / "target.json").write_text(json.dumps({"system": platform.system, "python": python_version}))
     # Last, so that a build that failed leaves nothing to run.
     shutil.copy(ROOT / "scripts" / "offline" / "install.py", folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from environment import ROOT, build_wheel, install_wheel, run
 
-SHIPPED = ("engine/**/*.py", "gui/**/*.py", "resources/*.svg", "docs/*.md", "docs/images/*")
+SHIPPED = ("engine/**/*.py", "gui/**/*.py", "resources/*.svg", "resources/*.txt", "docs/*.md", "docs/images/*")
 CENTERS = {"ash": 0, "birch": 20}
 ROWS, LABELED = 100, 12
 
@@ -42,7 +42,7 @@ def main() -> None:
         wheel = build_wheel(folder)
         check_contents(wheel)
         python = install_wheel(folder / "venv", wheel)
-        run(python, "-c", "import fewlabel.gui.app, fewlabel.gui.tasks", cwd=folder)
+        run(python, "-c", "import fewlabel.gui.app, fewlabel.gui.background.tasks", cwd=folder)
         check_labeling(python.with_name("fewlabel"), folder)
     print("The wheel installs and labels.")
 

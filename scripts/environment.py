@@ -54,6 +54,12 @@ def install_wheel(folder: Path, wheel: Path, extra: str = "") -> Path:
     return python_of(folder)
 
 
+def add_model(folder: Path) -> None:
+    """Download the picture model into `folder`, with its license."""
+    os.environ["FEWLABEL_MODELS"] = str(folder)
+    run(set_up(), "main.py", "get-model")
+
+
 def run(*command: object, cwd: Path = ROOT) -> None:
     """Run one step of a script, and end the script if it fails."""
     if code := subprocess.run([str(word) for word in command], cwd=cwd).returncode:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.progress import Meter
-from ..sources.pictures.model.places import DOWNLOAD_MEGABYTES, MODEL_FILE, model_folder
+from ..sources.pictures.model.places import DOWNLOAD_MEGABYTES, find_model
 from .common import say
 
 
@@ -24,8 +24,8 @@ def add_parser(commands: Any) -> None:
 def get_model(options: argparse.Namespace) -> None:
     from ..sources.pictures.model import install
 
-    if options.weights is None and (model_folder() / MODEL_FILE).is_file():
-        say(f"The picture model is in {model_folder()} already.")
+    if options.weights is None and (file := find_model()):
+        say(f"The picture model is in {file.parent} already.")
         return
     if options.weights is None:
         say(f"Downloading {install.REPOSITORY} ({DOWNLOAD_MEGABYTES} MB).")

@@ -1,7 +1,5 @@
 """Why a row has its label: the labeled rows nearest to it, and its values beside its class's."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt
 from typing import TYPE_CHECKING
@@ -9,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..prepare.steps.spectra.axis import Axis, axis_of
 
 if TYPE_CHECKING:
     from ..dataset import Dataset
@@ -47,12 +46,11 @@ def most_unusual(values: Floats, typical: Floats, column_factors: Floats) -> Int
 class Portrait:
     """How a row can be drawn. `pixels` holds the X column of each pixel of a picture, or -1 for a constant one.
 
-    `channels` holds a spectrum's wavelengths or the like, if its headers give them.
+    A row with an `axis` is a spectrum.
     """
 
     pixels: Ints | None = None
-    is_spectrum: bool = False
-    channels: Floats | None = None
+    axis: Axis | None = None
 
     def picture(self, values: Floats) -> Floats:
         assert self.pixels is not None
@@ -61,6 +59,8 @@ class Portrait:
 
 def portrait_of(dataset: "Dataset") -> Portrait:
     """Judged from the values alone: in a picture, a pixel resembles the one below it, a whole row of columns on."""
+    if isinstance(dataset.details, Axis):
+        return Portrait(axis=dataset.details)
     if len(set(dataset.feature_columns)) < len(dataset.feature_names):
         return Portrait()
     sample = _standardized(dataset.X[_thinned(np.arange(dataset.n_rows))])
@@ -72,15 +72,8 @@ def portrait_of(dataset: "Dataset") -> Portrait:
         if _likeness(grid, side) > max(PIXEL_LIKENESS, _likeness(grid, side // 2)):
             return Portrait(pixels.reshape(side, side))
     if sample.shape[1] >= FEWEST_CHANNELS and _likeness(sample, 1) > CHANNEL_LIKENESS:
-        return Portrait(is_spectrum=True, channels=_channels(dataset.feature_names))
+        return Portrait(axis=axis_of(dataset.feature_names, sample.shape[1]))
     return Portrait()
-
-
-def _channels(names: Sequence[str]) -> Floats | None:
-    """The number in each header, if they all have one and run in one direction."""
-    numbers = [match[0].replace(",", ".") for name in names if (match := re.search(r"-?\d+([.,]\d+)?", name))]
-    channels = np.array(numbers, dtype=float)
-    return channels if len(numbers) == len(names) and abs(np.sign(np.diff(channels)).mean()) == 1 else None
 
 
 def _standardized(sample: Floats) -> Floats:

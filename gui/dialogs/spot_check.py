@@ -32,6 +32,7 @@ from ..widgets.theme import plain_label
 
 ROWS = 20
 MOST_CELLS = 300
+PICTURE_HEIGHT = 270
 # An earlier export's columns begin so, and hold predictions.
 EXPORTED = "fewlabel_"
 # The veil keeps one pixel in this many, each way: too few to read.
@@ -80,8 +81,8 @@ class SpotCheck(QDialog):
             muted=True,
         )
         self.heading = plain_label(bold=True, scale=1.15)
-        self._portrait = PortraitPlot(session)
-        self._portrait.recognize()
+        self.portrait = PortraitPlot(session, PICTURE_HEIGHT)
+        self.portrait.recognize()
         self.cells = make(QTreeWidget, accessibleName="The row's cells", rootIsDecorated=False)
         self.cells.setHeaderLabels(["Column", "Value"])
         self.cells.setColumnWidth(0, 220)
@@ -100,7 +101,7 @@ class SpotCheck(QDialog):
         self.box.chosen.connect(self._answer)
         self.skip_button, self.done_button = self._button("Skip", self._move_on), self._button("Done", self.accept)
         last = row((self.box, 1), self.skip_button, self.done_button)
-        self.setLayout(column(intro, self.heading, self._portrait, (self.cells, 1), grid, last, spacing=8, margin=12))
+        self.setLayout(column(intro, self.heading, self.portrait, (self.cells, 1), grid, last, spacing=8, margin=12))
         self.resize(520, 580)
         self.veil = _Veil(behind)
         self.finished.connect(self.veil.close)
@@ -135,7 +136,7 @@ class SpotCheck(QDialog):
     def _show(self) -> None:
         dataset, row = self._session.dataset, int(self.rows[self._place])
         self.heading.setText(f"{self._place + 1} of {len(self.rows)}: {dataset.row_name(row)}")
-        self._portrait.show_row(dataset.X[row])
+        self.portrait.show_row(row)
         self.setFocus()
         self.cells.clear()
         for index, one in enumerate(dataset.columns[:MOST_CELLS]):

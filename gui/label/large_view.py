@@ -49,5 +49,5 @@ class LargeView(QTabWidget):
                 self.insertTab(0 if entry.leads(dataset) else self.count(), view, entry.title)
         self.setCurrentIndex(0)
         self.enlarge.setVisible(bool(self.views))
-        self.enlarge.setChecked(self.enlarge.isChecked() and bool(self.views))
+        self.enlarge.setChecked(any(view.starts_enlarged or self.enlarge.isChecked() for view in self.views))
         self.views_changed.emit()

@@ -23,7 +23,7 @@ from ..widgets.theme import class_color, plain_label
 
 MOST_VALUES = 12
 LONGEST_NAME = 18
-NEIGHBOR_SIDE = 72
+PICTURE_HEIGHT, NEIGHBOR_SIDE = 96, 56
 
 
 class RowPanel(QWidget):
@@ -31,7 +31,7 @@ class RowPanel(QWidget):
         super().__init__()
         self._session = session
         self.heading = plain_label(bold=True)
-        self.portrait = PortraitPlot(session)
+        self.portrait = PortraitPlot(session, PICTURE_HEIGHT)
         # The one label of rich text: every piece of the user's goes through `escape`.
         self.reasons = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.reasons.linkActivated.connect(lambda row: session.select([int(row)]))
@@ -99,7 +99,7 @@ class RowPanel(QWidget):
         pictures = [self._thumbnails.html(row, NEIGHBOR_SIDE) for row in rows]
         self._is_waiting = any(self._thumbnails.image(row, NEIGHBOR_SIDE) is None for row in rows)
         cells = (
-            f'<td width="{NEIGHBOR_SIDE + 16}"><a href="{row}">{picture or "not shown"}</a><br>'
+            f'<td width="{NEIGHBOR_SIDE + 36}"><a href="{row}">{picture or "not shown"}</a><br>'
             f"<small>{self._class(self._session.status.label[row])}</small></td>"
             for row, picture in zip(rows, pictures, strict=True)
         )

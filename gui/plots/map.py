@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtCore import QEvent, QPointF, QTimer
 from PySide6.QtGui import QColor, QCursor
 from PySide6.QtWidgets import QToolButton, QToolTip
 
@@ -23,6 +23,7 @@ from .map_axes import MapAxes
 from .map_colors import Coloring
 from .map_look import MapLook
 from .marks import MarkLayer, Marks
+from .thumbnails import Thumbnails
 
 # More points than this only hide each other, and slow the drawing. Zooming in shows the rest.
 MOST_POINTS = 6_000
@@ -30,6 +31,7 @@ MOST_GIVEN = 2_000
 MOST_FLAGGED = 1_000
 MOST_OUTLINED = 400
 REACH_PIXELS = 9
+HOVER_SIDE = 128
 SETTLE_MILLISECONDS = 150
 
 SHAPES = {
@@ -65,7 +67,8 @@ class MapPlot(Figure):
         self.drawn = no_rows()
         self._shuffled = no_rows()
         self._in_view: Ints | None = None
-        self.hover_text = ""
+        self.hover_text, self._hovered = "", no_rows()
+        self._thumbnails = Thumbnails.of(session)
         self.dots, self._selection = MarkLayer(self.lasso_view), MarkLayer(self.lasso_view)
         self.plot.setMouseEnabled(True, True)
         self.plot.disableAutoRange()
@@ -91,9 +94,11 @@ class MapPlot(Figure):
         self.lasso_view.sigRangeChanged.connect(self._on_moved)
         self.view.scene().sigMouseClicked.connect(self._on_click)
         self.lasso_view.lassoed.connect(lambda corners, adding: self._select(rows_inside(self.points, corners), adding))
-        self.view.scene().sigMouseMoved.connect(self._name_row)
+        self.view.scene().sigMouseMoved.connect(self._on_hover)
+        self._thumbnails.arrived.connect(self._name_row)
         session.changed.connect(self.redraw)
         session.selected.connect(self._draw_selection)
+        session.closing.connect(self._forget_hover)
 
     def redraw(self) -> None:
         if self.is_empty or not len(self.points):
@@ -224,13 +229,22 @@ class MapPlot(Figure):
     def _select(self, rows: Ints, adding: bool) -> None:
         self._session.select(np.union1d(self._session.selection, rows) if adding else rows)
 
-    def _name_row(self, scene_position: QPointF) -> None:
-        rows = self._row_near(scene_position)
-        tip = (
-            plain_tip(f"{self._session.dataset.row_name(rows[0])}\n{row_summary(self._session.status, rows[0])}")
-            if len(rows)
-            else ""
-        )
+    def _on_hover(self, scene_position: QPointF) -> None:
+        self._hovered = self._row_near(scene_position)
+        self._name_row()
+
+    def _name_row(self) -> None:
+        session, tip = self._session, ""
+        for row in self._hovered.tolist():
+            tip = plain_tip(f"{session.dataset.row_name(row)}\n{row_summary(session.status, row)}")
+            if picture := self._thumbnails.html(row, HOVER_SIDE):
+                tip = tip.replace("<qt>", f"<qt>{picture}<br>", 1)
         if tip != self.hover_text:
             self.hover_text = tip
             QToolTip.showText(QCursor.pos(), tip, self.view)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._forget_hover()
+
+    def _forget_hover(self) -> None:
+        self._hovered, self.hover_text = no_rows(), ""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QPixmap
@@ -11,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsPixmapItem, QToolButton
 
 from ...engine.base.arrays import Floats
 from ...engine.labeling.explain import Portrait
+from ...engine.prepare.steps.spectra.axis import Axis
 from ...engine.sources.pictures.album import has_pictures
 from ..session import Session
 from ..widgets.qt import make
@@ -18,11 +18,13 @@ from .figure import Figure
 from .legend import Key
 from .thumbnails import Thumbnails
 
+HEIGHT = 135
+
 
 class PortraitPlot(Figure):
     """It hides itself for a table that is neither pictures nor spectra."""
 
-    def __init__(self, session: Session, height: int = 135) -> None:
+    def __init__(self, session: Session, file_height: int) -> None:
         super().__init__("")
         self._session = session
         self._portrait = Portrait()
@@ -31,10 +33,9 @@ class PortraitPlot(Figure):
         self._color = QColor()
         self._row: int | None = None
         self._drawn: QImage | None = None
-        self._height, self._has_files = height, False
+        self._file_height, self._has_files = file_height, False
         self._thumbnails = Thumbnails.of(session)
         self._thumbnails.arrived.connect(self._redraw_picture)
-        self.view.setFixedHeight(height)
         self.turn_button = make(
             QToolButton, text="Flip", autoRaise=True, toolTip="For pictures stored column by column"
         )
@@ -46,20 +47,19 @@ class PortraitPlot(Figure):
     def recognize(self) -> None:
         self._portrait, self._has_files = self._thumbnails.portrait, has_pictures(self._session.dataset)
         self._values = self._row = None
+        self.view.setFixedHeight(self._file_height if self._has_files else HEIGHT)
         is_picture = self._thumbnails.available
         self.title.setText("Picture" if is_picture else "Spectrum")
         self.turn_button.setVisible(is_picture and not self._has_files)
-        channels = self._portrait.channels
-        self.set_axis_names("" if is_picture else "Column" if channels is None else "Column header", "")
-        self.plot.invertX(channels is not None and channels[0] > channels[-1])
+        axis = self._portrait.axis
+        self.set_axis_names(axis.title if axis else "", "")
+        self.plot.invertX(bool(axis and axis.descending))
         self.plot.showAxes((not is_picture, False, False, not is_picture))
         self.plot.setAspectLocked(is_picture)
         self.plot.invertY(is_picture)
 
     def show_row(self, row: int | None, typical: Floats | None = None, color: QColor | None = None) -> None:
-        if not isinstance(row, int | None):
-            row = int(np.argmax((row == self._session.dataset.X).sum(axis=1)))  # until the spot check passes its row
-        drawable = row is not None and (self._portrait.is_spectrum or self._thumbnails.available)
+        drawable = row is not None and (self._portrait.axis is not None or self._thumbnails.available)
         self._row, self._values = row, self._session.dataset.X[row] if drawable else None
         self._typical, self._color = typical, QColor(color or "gray")
         self.setVisible(drawable)
@@ -78,8 +78,8 @@ class PortraitPlot(Figure):
             if self._typical is not None:
                 self._draw_picture(self._typical[1], 1.15 * len(self._portrait.pixels))
             self.title.setText("Picture" if self._typical is None else "This row, and its class")
-        else:
-            self._draw_spectrum(self._values)
+        elif self._portrait.axis:
+            self._draw_spectrum(self._portrait.axis, self._values)
         self.plot.autoRange(padding=0.02)
 
     def numbers(self) -> Iterable[Sequence[Any]]:
@@ -91,7 +91,7 @@ class PortraitPlot(Figure):
             self.redraw()
 
     def _thumbnail(self) -> QImage | None:
-        side = self._height * self.devicePixelRatio()
+        side = self._file_height * self.devicePixelRatio()
         return None if self._row is None else self._thumbnails.image(self._row, side, soon=True)
 
     def _draw_file(self) -> None:
@@ -108,13 +108,14 @@ class PortraitPlot(Figure):
         image.setPos(left, 0)
         self.plot.addItem(image)
 
-    def _draw_spectrum(self, values: Floats) -> None:
-        places = np.arange(1, len(values) + 1) if self._portrait.channels is None else self._portrait.channels
+    def _draw_spectrum(self, axis: Axis, values: Floats) -> None:
         keys = [Key("This row", self.ink.text)]
         if self._typical is not None:
             self._color.setAlpha(110)
-            low, high = (pg.PlotCurveItem(places, bound, connect="finite") for bound in self._typical[::2])
+            low, high = (
+                pg.PlotCurveItem(axis.positions, one, connect="finite") for one in self._typical[::2, axis.span]
+            )
             self.plot.addItem(pg.FillBetweenItem(low, high, brush=self._color))
             keys.append(Key("Most of its class", self._color, "s"))
-        self.plot.plot(places, values, pen=self.pen(self.ink.text), connect="finite")
+        self.plot.plot(axis.positions, values[axis.span], pen=self.pen(self.ink.text), connect="finite")
         self.set_keys(keys)

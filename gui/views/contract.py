@@ -15,6 +15,7 @@ class DataView(QWidget):
     """
 
     key_target: QWidget
+    starts_enlarged = False
 
     def __init__(self, session: Session, activity: Activity) -> None:
         super().__init__()

@@ -16,6 +16,7 @@ PARTS = Path(CONF["specpath"])
 sys.path.insert(0, str(PARTS))
 
 from notices import write_notices  # noqa: E402
+from parts import LOADED_BY_NAME, UNUSED_MODULES, used  # noqa: E402
 
 icon, notices = Path("fewlabel.png").resolve(), Path("THIRD-PARTY-NOTICES.txt").resolve()
 drawing = QImageReader(str(PARTS.parents[1] / "resources" / "icon.svg"))
@@ -26,21 +27,23 @@ if not drawing.read().save(str(icon)):
 analysis = Analysis(
     [str(PARTS / "entry.py")],
     # Methods, classifiers and formats are loaded by name.
-    hiddenimports=[*collect_submodules("fewlabel.engine"), *collect_submodules("fewlabel.gui")],
+    hiddenimports=[*collect_submodules("fewlabel.engine"), *collect_submodules("fewlabel.gui"), *LOADED_BY_NAME],
     datas=[
         *collect_data_files("fewlabel.docs"),
         *collect_data_files("fewlabel.resources"),
         *collect_data_files("sklearn.datasets", includes=["data/*", "descr/*"]),
+        (str(Path("model").resolve()), "share/fewlabel"),
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
-    excludes=["tkinter", "readline"],
+    excludes=UNUSED_MODULES,
 )
+binaries, datas = used(analysis.binaries), used(analysis.datas)
 programs = [
     EXE(PYZ(analysis.pure), analysis.scripts, name=name, console=console, icon=str(icon), exclude_binaries=True)
     for name, console in (("fewlabel-window", False), ("fewlabel", True))
 ]
-write_notices(notices, [Path(source) for _, source, _ in [*analysis.pure, *analysis.binaries] if source])
-folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="Fewlabel")
+write_notices(notices, [Path(source) for _, source, _ in [*analysis.pure, *binaries] if source])
+folder = COLLECT(*programs, binaries, datas, name="Fewlabel")
 for file in (icon, notices):
     shutil.copy(file, folder.name)
 if sys.platform == "darwin":

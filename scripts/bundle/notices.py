@@ -21,7 +21,7 @@ libraries in this folder, and may be replaced by other builds. The Qt Project pu
 
 def write_notices(path: Path, bundled: Sequence[Path]) -> None:
     """`bundled` lists the modules and libraries in the folder, by where they were taken from."""
-    notices = [_python(), *_packages(bundled), *_system_libraries(bundled)]
+    notices = [_python(), _model(), *_packages(bundled), *_system_libraries(bundled)]
     sections = (f"{'=' * 79}\n{title}\n{'=' * 79}\n\n{text.strip()}" for title, text in notices)
     path.write_text("\n\n\n".join([INTRODUCTION, *sections]) + "\n", encoding="utf-8")
 
@@ -29,6 +29,11 @@ def write_notices(path: Path, bundled: Sequence[Path]) -> None:
 def _python() -> tuple[str, str]:
     folder = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
     return f"Python {platform.python_version()}", _read(Path(folder, "LICENSE.txt"))
+
+
+def _model() -> tuple[str, str]:
+    title = "The picture model: facebook/dinov2-small, converted to ONNX with its weights rounded to integers"
+    return title, _read(Path("model", "dinov2-small-LICENSE.txt"))
 
 
 def _packages(bundled: Sequence[Path]) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import venv
@@ -32,6 +33,7 @@ def install(folder: Path) -> Path:
     wanted = ["--requirement", str(HERE / "requirements.txt"), "--force-reinstall", str(fewlabel)]
     if subprocess.run([commands / "python", pip / "pip", *offline, *wanted]).returncode:
         sys.exit("The install failed: pip's message is above.")
+    shutil.copytree(HERE / "model", folder / "share" / "fewlabel", dirs_exist_ok=True)
     return commands
 
 

@@ -35,7 +35,7 @@ def with_findings(notices: tuple[Notice, ...], album: Album, given: Ints) -> tup
         found.append(Notice("skipped-pictures", text, warning=True))
     found += _about_copies(album, given)
     if album.levels:
-        spans = "; ".join(f"{min(one.low):g} to {max(one.high):g}" for one in album.levels.values())
+        spans = "; ".join(sorted({f"{min(one.low):g} to {max(one.high):g}" for one in album.levels.values()}))
         text = f"Pictures of one bit depth and channel count share one scale of brightness: {spans}."
         found.append(Notice("picture-levels", text))
     if album.extractor == Extractor.BUILT_IN:

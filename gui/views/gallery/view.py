@@ -32,6 +32,8 @@ class Gallery(DataView):
     def __init__(self, session: Session, activity: Activity) -> None:
         super().__init__(session, activity)
         self.key_target = self.grid = Grid(session)
+        # A folder's table holds only file names.
+        self.starts_enlarged = not session.dataset.from_text and has_pictures(session.dataset)
         self._likeness: Ints = np.arange(session.dataset.n_rows)
         self._summary: Floats | None = None
         self._examples, self._filters = no_rows(), list[Filter]()

@@ -33,7 +33,7 @@ def test_a_spectrum_is_drawn_against_the_numbers_in_its_headers(tmp_path):
     curves = np.sin(np.linspace(0, 6, 40) + np.random.default_rng(0).uniform(0, 6, (80, 1)))
     headers = ",".join(f"{1800 - 2.5 * place} cm-1" for place in range(40))
     np.savetxt(tmp_path / "ir.csv", curves, "%.4f", ",", header=headers, comments="")
-    assert portrait(open_dataset(tmp_path / "ir.csv")).channels[:3].tolist() == [1800, 1797.5, 1795]
+    assert portrait(open_dataset(tmp_path / "ir.csv")).axis.positions[:3].tolist() == [1800, 1797.5, 1795]
 
 
 def test_smooth_curves_are_spectra_and_noise_is_neither(write_table):
@@ -42,5 +42,5 @@ def test_smooth_curves_are_spectra_and_noise_is_neither(write_table):
     smooth, noise = (
         portrait(open_dataset(write_table(X, np.arange(80) % 2))) for X in (curves, rng.normal(size=(80, 64)))
     )
-    assert (smooth.is_spectrum, smooth.pixels) == (True, None)
-    assert (noise.is_spectrum, noise.pixels) == (False, None)
+    assert (len(smooth.axis.positions), smooth.pixels) == (64, None)
+    assert (noise.axis, noise.pixels) == (None, None)

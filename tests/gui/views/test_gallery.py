@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from fewlabel.engine.sources.samples import SAMPLES
+from fewlabel.gui.plots.map import HOVER_SIDE
 from fewlabel.gui.plots.thumbnails import Thumbnails
 
 LEFT = Qt.MouseButton.LeftButton
@@ -123,3 +124,27 @@ def test_a_table_of_pixels_has_a_gallery_and_other_tables_none(user):
         user.wait()
         assert len(user.workspace.large.views) == count
     assert Thumbnails.of(user.session).image(0, 100).size().toTuple() == (8, 8)
+
+
+def test_the_map_and_the_spot_check_show_the_rows_picture(user, tmp_path):
+    open_gallery(user, picture_folder(tmp_path / "all"))
+    user.run()
+    user.workspace.large.setCurrentWidget(user.workspace.map)
+    plot, seen = user.workspace.map, []
+    user.qtbot.waitUntil(lambda: len(plot.drawn) > 0)
+    row = int(plot.points[:, 1].argmax())
+    user.qtbot.mouseMove(plot.view.viewport(), user.place_on_map(*plot.points[row]))
+    user.qtbot.waitUntil(lambda: Thumbnails.of(user.session).html(row, HOVER_SIDE) in plot.hover_text)
+    assert "<img" in plot.hover_text
+
+    def look(dialog):
+        for _ in range(4):
+            view = dialog.portrait.view.grab().toImage()
+            seen.append(KINDS[np.argmax(view.pixelColor(view.rect().center()).getRgb()[:3])])
+            user.click(dialog.skip_button)
+        seen.append(kinds(user, dialog.rows[:4]))
+        user.click(dialog.done_button)
+
+    user.will_meet_dialog(look)
+    user.click(user.workspace.verdict.check_button)
+    assert seen[:4] == seen[4]

@@ -1,7 +1,6 @@
 """Read a picture's values as they were stored. Pillow's `convert` would turn 12 bits white, and floats black."""
 
 import logging
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -73,7 +72,7 @@ def decode_deep(path: Path) -> Deep:
         if _is_tiff(path):
             with tifffile.TiffFile(path) as tiff:
                 if _tiff_layout(series := _checked_series(tiff)):
-                    return _deep_tiff(path, series)
+                    return _deep_tiff(series)
         with _checked_image(path) as image:
             layout, values = _layout(image), np.atleast_3d(_frame_values(path, image))
             return Deep(values[..., :3], layout, image.getexif().get(ExifTags.Base.Orientation, 1))
@@ -134,27 +133,17 @@ def _layout(image: ImageFile.ImageFile) -> str:
     return f"uint16 {_COLOR}" if _has_deep_color(image) else ""
 
 
-def _raw_mode(image: ImageFile.ImageFile) -> str:
-    arguments = image.tile[0].args if image.tile else None
-    return str(arguments[0] if isinstance(arguments, tuple) else arguments)
-
-
 def _has_deep_color(image: ImageFile.ImageFile) -> bool:
-    return _raw_mode(image)[:-1] in ("RGB;16", "RGBA;16")
+    return image.format == "PNG" and image.tile[0].args in ("RGB;16B", "RGBA;16B")
 
 
 def _frame_values(path: Path, image: ImageFile.ImageFile) -> np.ndarray:
     if not _has_deep_color(image):
         return np.asarray(image)
     # Of 16-bit color Pillow keeps each value's high byte. Told the opposite byte order, it keeps the low one.
-    mode = _raw_mode(image)
-    swapped = mode[:-1] + {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}[mode[-1]]
+    swapped = f"{image.mode};16L"
     with _checked_image(path) as again:
-        again.seek(image.tell())
-        again.tile = [
-            tile._replace(args=(swapped, *tile.args[1:]) if isinstance(tile.args, tuple) else swapped)
-            for tile in again.tile
-        ]
+        again.tile = [tile._replace(args=swapped) for tile in again.tile]
         return np.asarray(image).astype(np.uint16) << 8 | np.asarray(again)
 
 
@@ -183,30 +172,14 @@ def _tiff_layout(series: tifffile.TiffPageSeries) -> str:
     return f"{series.dtype.name} {_COLOR if is_color else prod(_channel_axes(series).values())}"
 
 
-def _deep_tiff(path: Path, series: tifffile.TiffPageSeries) -> Deep:
-    page, axes, orientation = series.keyframe, series.axes, 1
-    if page.compression in tifffile.TIFF.DECOMPRESSORS and page.predictor in (1, 2) and page.bitspersample % 8 == 0:
-        values, orientation = series.asarray(maxworkers=1), int(page.tags.valueof("Orientation", 1))
-    else:
-        # For LZW, JPEG and the like, tifffile needs a large package of codecs. Pillow has them, and turns the picture.
-        outer = series.shape[: series.ndim - page.ndim]
-        pages = _pages_by_pillow(path, prod(outer), tifffile.COMPRESSION(page.compression).name)
-        values, axes = pages.reshape(*outer, *pages.shape[1:]), axes[: len(outer)] + "YXS"[: pages.ndim - 1]
+def _deep_tiff(series: tifffile.TiffPageSeries) -> Deep:
+    page, axes = series.keyframe, series.axes
+    if page.compression not in tifffile.TIFF.DECOMPRESSORS:
+        raise Unreadable("its compression is not read; save it uncompressed, or with LZW")
+    values, orientation = series.asarray(maxworkers=1), int(page.tags.valueof("Orientation", 1))
     # A stack is shown by its brightest value at each pixel, as microscopists do.
     stacked = tuple(place for place, axis in enumerate(axes) if axis not in ("Y", "X", *_channel_axes(series)))
     values = values.max(axis=stacked, keepdims=True) if stacked else values
     values = np.moveaxis(values, (axes.index("Y"), axes.index("X")), (0, 1))
     values = values.reshape(*values.shape[:2], -1)
     return Deep(values[..., :3] if _is_color(series) else values, _tiff_layout(series), orientation)
-
-
-def _pages_by_pillow(path: Path, count: int, compression: str) -> np.ndarray:
-    pages = []
-    try:
-        with _checked_image(path) as image:
-            for index in range(count):
-                image.seek(index)
-                pages.append(_frame_values(path, image))
-    except UnidentifiedImageError as error:
-        raise Unreadable(f"{compression} compression of such channels is not read; save it uncompressed") from error
-    return np.array(pages)
