@@ -1,6 +1,6 @@
-"""Measure how the window feels: its start, its longest pause, Stop, reruns and leaks. Prints a Markdown table.
+"""Measure how the window feels: its start, its longest pause, Stop, updates and leaks. Prints a Markdown table.
 
-    QT_QPA_PLATFORM=offscreen python benchmarks/window.py start|large|rerun|curves|leaks [--table FILE]
+    QT_QPA_PLATFORM=offscreen python benchmarks/window.py start|large|methods|update|curves|leaks [--table FILE]
 
 Linux only, where it can give the window empty settings of its own.
 """
@@ -63,7 +63,7 @@ class Bench:
 
         self._gap, self._last = 0.0, (start := time.perf_counter())
         action()
-        self.until(lambda: not any(job.running for job in self.window.findChildren(Job)))
+        self.until(lambda: not (self.session.updating or any(job.running for job in self.window.findChildren(Job))))
         seconds = time.perf_counter() - start
         self.pause(0.3)
         if self.window.banner.notice and self.window.banner.notice.warning:
@@ -138,15 +138,16 @@ def large(path: Path) -> Iterator[Line]:
     bench.timed(lambda: bench.pause(0.2))
     table, view = bench.workspace.table, bench.workspace.map.lasso_view
     yield bench.line("Open 200,000 × 30", lambda: bench.window.documents.open_path(path))
-    for method in ("auto", "knn-vote"):
-        bench.use(method)
-        yield bench.line(f"Run `{method}`", bench.run)
+    yield bench.line("Run `auto`", bench.run)
     for extension in ("csv", "xlsx"):
         QFileDialog.getSaveFileName = lambda *_, extension=extension: (str(path.with_name(f"out.{extension}")), "")
         yield bench.line(f"Export as {extension}", bench.window.commands.export.trigger)
     yield bench.line("Sort by a measurement", lambda: table.view.sortByColumn(9, Qt.SortOrder.AscendingOrder))
     yield bench.line("Label a row", lambda: editing.label_by_key(bench.session, "1"))
+    yield bench.line("Undo", bench.session.undo_stack.undo)
     yield bench.line("Select all rows", table.view.selectAll)
+    yield bench.line("Accept them all", lambda: editing.accept(bench.session))
+    yield bench.line("Undo that", bench.session.undo_stack.undo)
     bench.session.select([])
     yield bench.frames("Scroll the table", lambda frame: table.view.verticalScrollBar().setValue(frame * 4_000))
     yield bench.frames("Pan the map", lambda frame: view.translateBy(x=0.03 if frame < 20 else -0.03))
@@ -161,16 +162,37 @@ def large(path: Path) -> Iterator[Line]:
     yield "Stop, the worker", f"{time.perf_counter() - pressed:.1f} s until its thread has ended"
 
 
-def rerun(path: Path) -> Iterator[Line]:
+def methods(path: Path) -> Iterator[Line]:
+    """The papers' methods, which the window fits again for each fold of the estimate."""
+    from fewlabel.engine import make_labeler
+
+    bench = Bench()
+    for method in ("knn-vote", "combined"):
+        bench.open(path)
+        dataset, began = bench.session.dataset, time.perf_counter()
+        make_labeler(method).fit(dataset.X, dataset.given)
+        bare = time.perf_counter() - began
+        bench.use(method)
+        seconds, gap = bench.timed(bench.run)
+        share = f"{seconds / bare:.1f}× its bare fit's {bare:.0f} s"
+        yield f"Run `{method}`", f"{seconds:.0f} s, {share}; longest pause {1000 * gap:.0f} ms"
+
+
+def update(path: Path) -> Iterator[Line]:
+    """From the key to the new result, with the wait for further keys."""
+    from statistics import median
+
     from fewlabel.gui import editing
+    from fewlabel.gui.commands.following import SETTLE_MILLISECONDS
 
     bench = Bench()
     bench.open(path)
     first = bench.timed(bench.run)[0]
-    for _ in range(3):
-        editing.accept(bench.session)
-    again = bench.timed(bench.run)[0]
-    yield "Rerun after 3 edits, 2,000 rows", f"{again:.2f} s, {again / first:.0%} of the first run's {first:.2f} s"
+    timings = [bench.timed(lambda: editing.label_by_key(bench.session, "1")) for _ in range(9)]
+    again, gap = median(seconds for seconds, _ in timings), max(gap for _, gap in timings)
+    yield "First run, 2,000 rows", f"{first:.2f} s"
+    yield "Update after one edit", f"{again:.2f} s, {again / first:.0%} of that; longest pause {1000 * gap:.0f} ms"
+    yield "Of which waiting for more keys", f"{SETTLE_MILLISECONDS / 1000:.2f} s"
 
 
 def curves(path: Path) -> Iterator[Line]:
@@ -211,7 +233,8 @@ def leaks(path: Path) -> Iterator[Line]:
 PARTS = {
     "start": (start, None),
     "large": (large, (200_000, 40)),
-    "rerun": (rerun, (2_000, 5)),
+    "methods": (methods, (200_000, 40)),
+    "update": (update, (2_000, 5)),
     "curves": (curves, (20_000, 40)),
     "leaks": (leaks, (2_000, 5)),
 }

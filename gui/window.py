@@ -1,6 +1,6 @@
 """The main window: layout and wiring only."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -139,7 +139,7 @@ class MainWindow(QMainWindow):
             commands.export_filtered: lambda: export(self.workspace.table.model.rows),
             commands.export_specimens: lambda: export(by_specimen=True),
             commands.report: self._save_report,
-            commands.batch: self._label_batch,
+            commands.batch: lambda: self.label_batch(ask_open_paths(self, "Choose the new batch", DATA_FILTER)),
             commands.join: self._join_batch,
             commands.quit: self.close,
             commands.copy: lambda: exporting.copy_rows(session),
@@ -211,7 +211,7 @@ class MainWindow(QMainWindow):
 
         save_report(self, self.session, self.activity, self.workspace.figures, self.results.counts.choice)
 
-    def _label_batch(self) -> None:
+    def label_batch(self, paths: Sequence[Path]) -> None:
         def show(batch: Batch) -> None:
             self.batch_windows.append(window := MainWindow(batch))
             window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -220,7 +220,7 @@ class MainWindow(QMainWindow):
             window.setGeometry(self.geometry().adjusted(BATCH_OFFSET, BATCH_OFFSET, 0, 0))
             window.show()
 
-        label_batch(self.session, self.activity, ask_open_paths(self, "Choose the new batch", DATA_FILTER), show)
+        label_batch(self.session, self.activity, paths, show)
 
     def _show_batch(self, batch: Batch) -> None:
         self.session.open(batch.labeled)

@@ -8,16 +8,16 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from fewlabel.engine.base.problems import Cancel
+from fewlabel.engine.dataset import Dataset
 from fewlabel.engine.sources.samples import SAMPLES
 from fewlabel.gui.app import make_window
 from fewlabel.gui.background.jobs import Job
-from fewlabel.gui.label.batch import BatchDialog
-from fewlabel.gui.window import COMPARE, MainWindow
+from fewlabel.gui.window import MainWindow
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = 1366, 740
 BATCH_ROWS = 80
+KINDS = {"flours": "spectra", "blood": "cytometry", "farmland": "scene", "pollen": "gallery"}
 
 
 def do(window: MainWindow, action: Callable[[], object]) -> None:
@@ -35,44 +35,51 @@ def save(widget: QWidget, name: str) -> None:
     widget.grab().save(str(IMAGES / f"{name}.png"))
 
 
-def batch_dialog(window: MainWindow, folder: Path) -> BatchDialog:
-    """The sample's first rows as a new batch: no labels, and one column in other units."""
-    from fewlabel.gui.background import tasks
-
-    session, path = window.session, folder / "July.csv"
-    dataset = session.dataset
-    others = dataset.features[1:]
+def write_batch(dataset: Dataset, path: Path) -> Path:
+    """The sample's first rows under new names, with no labels."""
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["sample ID", *dataset.feature_names])
         for row in range(BATCH_ROWS):
-            cells = [dataset.table.cell(row, feature.column) for feature in others]
-            writer.writerow([f"J-{row + 1:03}", f"{dataset.X[row, 0] * 10:g}".replace("nan", ""), *cells])
-    return BatchDialog(
-        window, tasks.label_batch(session.project, session.source.geometry, path, Cancel(), lambda _: None)
-    )
+            writer.writerow([f"J-{row + 1:03}", *(f"{value:g}".replace("nan", "") for value in dataset.X[row])])
+    return path
+
+
+def label_sample(window: MainWindow, name: str) -> None:
+    do(window, lambda: window.documents.open_sample(SAMPLES[name]))
+    do(window, window.commands.run.trigger)
 
 
 def take(window: MainWindow, folder: Path) -> None:
-    commands, documents = window.commands, window.documents
+    commands = window.commands
     do(window, lambda: window.resize(*SIZE))
-    do(window, lambda: documents.open_sample(SAMPLES["lab-sheet"]))
+    do(window, lambda: window.documents.open_sample(SAMPLES["lab-sheet"]))
     save(window, "opened")
     do(window, commands.run.trigger)
     save(window, "labeled")
-    for open_dialog, name in (
-        (commands.spot_check.trigger, "spot-check"),
-        (batch_dialog(window, folder).open, "batch"),
-    ):
-        do(window, open_dialog)
-        dialog = QApplication.activeModalWidget()
-        assert isinstance(dialog, QDialog)
-        save(dialog, name)
-        do(window, dialog.reject)
-    do(window, lambda: window.switcher.setCurrentIndex(COMPARE))
+
+    do(window, commands.spot_check.trigger)
+    dialog = QApplication.activeModalWidget()
+    assert isinstance(dialog, QDialog)
+    save(dialog, "spot-check")
+    do(window, dialog.reject)
+
+    do(window, lambda: window.label_batch([write_batch(window.session.dataset, folder / "July.csv")]))
+    [batch] = window.batch_windows
+    save(batch, "batch")
+    do(window, batch.close)
+
+    do(window, commands.show_compare.trigger)
     assert window.compare
     do(window, window.compare.run_button.click)
     save(window, "compare")
+
+    for sample, picture in KINDS.items():
+        label_sample(window, sample)
+        save(window, picture)
+    label_sample(window, "drug-assay")
+    do(window, commands.show_results.trigger)
+    save(window, "results")
     window.close()
 
 

@@ -23,7 +23,7 @@ class DataPanel(QWidget):
         super().__init__()
         self._session, self._class_menu = session, class_menu
         self._listed: object = None
-        self.name = plain_label("No table yet", bold=True, scale=1.1)
+        self.name = plain_label("No data yet", bold=True, scale=1.1)
         self.name.setMinimumWidth(1)
         self.size_line = plain_label(muted=True)
         self.label_column = narrow_combo("Label column")
