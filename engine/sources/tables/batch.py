@@ -70,7 +70,7 @@ def batch_of(training: TableDataset, table: Table, options: ImportOptions, prepa
         *table.origin.notices,
         *labels.notices,
         *_new_class_notices(labels.classes[len(training.classes) :]),
-        *grouping_notices(columns, grouping),
+        *grouping_notices(columns, grouping, advise=False),
         *roles.left_out_notices([column for column in columns if column.reason == Reason.NOT_LEARNED]),
         *features.cell_notices(used, profiles),
         *features.empty_row_notices(used, X),

@@ -53,7 +53,8 @@ def open_tables(paths: Sequence[Path], options: ImportOptions, meter: Meter) -> 
     stacked = stack([with_column(table, column, name, first=True) for table, name in zip(tables, shown, strict=True)])
     notices.append(Notice("stacked", f'Joined {counted(len(tables), "file")}; the column "{column}" tells them apart.'))
     origin = replace(stacked.origin, notices=(*notices, *stacked.origin.notices), parts=tuple(map(str, files)))
-    return replace(stacked, name=home.name or "Tables", path=home, origin=origin)
+    name = home.name if folder else f"{counted(len(tables), 'file')} in {home.name}"
+    return replace(stacked, name=name if home.name else "Tables", path=home, origin=origin)
 
 
 def _tables_in(folder: Path, options: ImportOptions, notices: list[Notice]) -> list[Path]:

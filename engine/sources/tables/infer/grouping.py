@@ -224,7 +224,8 @@ def _best_groups(found: Mapping[int, _Candidate]) -> list[int]:
     return [*wells, *named("plate")] if wells and (best in wells or not any(merit(best)[:2])) else [best]
 
 
-def grouping_notices(columns: Sequence[Column], grouping: Grouping) -> list[Notice]:
+def grouping_notices(columns: Sequence[Column], grouping: Grouping, advise: bool = True) -> list[Notice]:
+    """To `advise` is to say how the role is overruled, which a new batch takes from its project."""
     notices = []
     for role, codes, meaning, otherwise in (
         (Role.SPECIMEN, grouping.specimens, "are replicates, and get one class", "can differ in class"),
@@ -235,7 +236,7 @@ def grouping_notices(columns: Sequence[Column], grouping: Grouping) -> list[Noti
             other = Role.GROUP if role == Role.SPECIMEN else Role.SPECIMEN
             text = (
                 f"Took {named} to name {counted(int(codes.max()) + 1, role)}, and did not learn from it: the rows of "
-                f"a {role} {meaning}. If they {otherwise}, set the role to {other}."
+                f"a {role} {meaning}."
             )
-            notices.append(Notice(role.value, text))
+            notices.append(Notice(role.value, text + f" If they {otherwise}, set the role to {other}." * advise))
     return notices
