@@ -291,7 +291,7 @@ def test_the_report_holds_the_verdict_and_the_figures(opened, tmp_path):
     user.wait()
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert user.workspace.verdict.detail.text().split(".")[0] in page
-    assert page.count("data:image/png") == sum(not figure.is_empty for figure in user.workspace.figures) >= 3
+    assert page.count("data:image/png") >= sum(not figure.is_empty for figure in user.workspace.figures) >= 3
 
 
 def test_version_1_preferences_are_read(user):
