@@ -13,6 +13,7 @@ from ..quantification.shares import LabeledRows, Shares, estimate_shares
 from .evidence import evidence_of, labeled_rows
 from .factors import Factor, learned_from
 from .listing import Listing, frame_of, in_percent, percent_range
+from .units import counted_unit
 
 LEARNED_FROM = "learned-from"
 # A group with fewer rows than this says little about the thing that it was taken from.
@@ -114,7 +115,7 @@ def count_classes(project: Project, by: Sequence[int] = (), cancel: Cancel | Non
         factors,
         levels,
         shares,
-        "row" if status.specimens is None else "specimen",
+        counted_unit(project.dataset),
         finished or bool(labeled.all() and not status.accepted.any()),
         len(evidence.hidden),
         len(evidence.random),
@@ -140,7 +141,7 @@ def _notices(project: Project, counts: Counts, rows: LabeledRows) -> Iterator[No
         cure = (
             "Run to label the rest" if counts.shares.counted.any(axis=0).sum() > 1 else "Label a second class and run"
         )
-        text = f"{counted(left, 'row has', 'rows have')} no label, and your labels are no random sample. {cure}."
+        text = f"{counted(left, 'row has', 'rows have')} no label yet, so these are not the real shares. {cure}."
         yield Notice("not-run", text if left else "Some labels are accepted predictions. Run to allow for that.", True)
     elif left:
         yield Notice("left-out", f"{counted(left, 'row')} with no label {'is' if left == 1 else 'are'} not counted.")
@@ -148,6 +149,7 @@ def _notices(project: Project, counts: Counts, rows: LabeledRows) -> Iterator[No
         for factor in counts.factors:
             if learned_from(project.dataset, result, factor.column):
                 text = f"“{factor.name}” was also learned from, so it may itself have made the labels differ."
+                text += " Leave it out in the project." if result and result.applied else ""
                 yield Notice(LEARNED_FROM, text, warning=True)
         if not counts.hidden_labels and not counts.spot_checks:
             text = "No label could be hidden to check the classifier, so these intervals are a guess. Label more rows."

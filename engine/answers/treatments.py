@@ -54,16 +54,23 @@ class Treatments:
             for row, place in sorted(np.argwhere(self.differs), key=lambda at: -abs(self.differences.value[tuple(at)]))
         ]
         if not found:
-            return f"No share differs from {control} by more than the samples' own variation explains."
+            return f"No share differs clearly from {control}. That is no proof of equality: see the intervals."
         more = f", and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
         return f"Different from {control}: {', '.join(found[:MOST_NAMED])}{more}."
 
     @property
     def caption(self) -> str:
         return (
-            f"Each “{self.counts.factors[1].name}” is one unit ({'paired' if self.paired else 'Welch’s'} t), and the "
-            "intervals include the classifier's errors. An interval holds for its own line; p is adjusted for making "
-            "all these comparisons (Holm), and so is stricter."
+            f"Percentage points against {self.names[self.control]}. Each “{self.counts.factors[1].name}” is one unit "
+            f"({'paired' if self.paired else 'Welch’s'} t), and the intervals include the classifier's errors. An "
+            "interval holds for its own line; p is adjusted for making all these comparisons (Holm), and is stricter."
+        )
+
+    @property
+    def mean_caption(self) -> str:
+        return (
+            f"Means over “{self.counts.factors[1].name}”, each counting alike. An interval includes both their "
+            "variation and the classifier's errors. Those errors are shared, so means that differ can still overlap."
         )
 
     def mean_listing(self) -> Listing:
@@ -71,21 +78,23 @@ class Treatments:
         sizes = np.repeat([len(samples) for samples in self.samples], len(classes))
         names = np.repeat(np.array(self.names, dtype=object), len(classes))
         share, low, high = means.value.ravel(), means.low.ravel(), means.high.ravel()
-        factor = self.counts.factors[0].name
+        factor, found = self.counts.factors[0].name, self.counts.shares
+        plain = np.concatenate([(found.counted[own] / found.sizes[own, None]).mean(axis=0) for own in self.samples])
         frame = frame_of(
             (factor, names),
             ("class", list(classes) * len(self.names)),
             ("samples", sizes),
+            ("counted_share", plain),
             ("share", share),
             ("low", low),
             ("high", high),
         )
 
         def line(row: int) -> Sequence[str]:
-            figures = f"{sizes[row]:,}", in_percent(share[row]), percent_range(low[row], high[row])
-            return names[row], classes[row % len(classes)], *figures
+            figures = in_percent(plain[row]), in_percent(share[row]), percent_range(low[row], high[row])
+            return names[row], classes[row % len(classes)], f"{sizes[row]:,}", *figures
 
-        return Listing(frame, (factor, "Class", "Samples", "Mean share", "95% interval"), line, 2)
+        return Listing(frame, (factor, "Class", "Samples", "Counted", "Corrected", "95% interval"), line, 2)
 
     def listing(self) -> Listing:
         classes, control, found = self.counts.classes, self.names[self.control], self.differences
@@ -110,16 +119,13 @@ class Treatments:
             interval = f"{in_points(low[row])} to {in_points(high[row])}"
             return *what, interval, "<0.001" if p < 0.001 else f"{p:.3f}", "yes" if p < SIGNIFICANCE else "unclear"
 
-        return Listing(frame, (factor, "Class", "Points", "95% interval", "p", "Differs"), line, 2)
+        return Listing(frame, (factor, "Class", "Difference", "95% interval", "p", "Differs"), line, 2)
 
 
 def compare_treatments(counts: Counts, control: str | None = None, paired: bool = False) -> Treatments:
     """The first of the two columns holds the treatments. A refusal says why they cannot be compared."""
     if len(counts.factors) < 2:
-        raise Refusal(
-            "To compare treatments, count by the treatment and then by the sample. "
-            "Rows of one sample are not independent, so a test on rows would find differences that are not there."
-        )
+        raise Refusal("To compare treatments, count by the treatment and then by the sample: rows are not replicates.")
     if not counts.complete:
         raise Refusal("Treatments can be compared once a run has labeled every row.")
     treatment, sample = counts.factors
@@ -134,8 +140,9 @@ def compare_treatments(counts: Counts, control: str | None = None, paired: bool 
     names = tuple(treatment.levels[level] for level in present)
     if control is not None and control not in names:
         raise Refusal(f"“{treatment.name}” has no value “{control}”. Choose the control from: {', '.join(names)}.")
-    base = names.index(control or next(filter(_CONTROL.search, names), names[0]))
     samples = tuple(np.flatnonzero(named & (counts.levels[:, 0] == level)) for level in present)
+    replicated = (name for name, own in zip(names, samples, strict=True) if len(own) > 1)
+    base = names.index(control or next(filter(_CONTROL.search, names), None) or next(replicated, names[0]))
     treated = np.delete(np.arange(len(names)), base)
     pairs = [_pairs(counts, samples[one], samples[base]) for one in treated]
     can_pair = all(len(own) > 1 for own, _ in pairs)

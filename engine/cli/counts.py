@@ -25,7 +25,7 @@ def add_parser(commands: Any) -> None:
     group = parser.add_argument_group("comparing treatments, with two columns")
     group.add_argument("--differences", type=Path, metavar="FILE", help="Also write each difference from the control.")
     group.add_argument(
-        "--control", metavar="VALUE", help="The treatment to compare with. Default: one so named, or the first."
+        "--control", metavar="VALUE", help="The treatment to compare with. Default: one named like a control."
     )
     group.add_argument("--paired", action="store_true", help="A sample's name means the same donor in each treatment.")
     parser.set_defaults(run=counts)

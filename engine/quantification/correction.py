@@ -55,9 +55,11 @@ class Draws:
     luck: Floats
 
 
-def draw_counts(probabilities: Floats, groups: Ints, n_groups: int, evidence: Evidence, cancel: Cancel) -> Draws:
-    """`probabilities` is rows × classes, and `groups` has each row's group. The same input gives the same draws."""
-    pools, rng = _Pools(probabilities, groups, n_groups), np.random.default_rng(0)
+def draw_counts(
+    probabilities: Floats, weights: Ints, groups: Ints, n_groups: int, evidence: Evidence, cancel: Cancel | None
+) -> Draws:
+    """`probabilities` is rows × classes. A row counts `weights` times in its group. The draws are repeatable."""
+    pools, rng, cancel = _Pools(probabilities, groups, n_groups), np.random.default_rng(0), cancel or Cancel()
     n_classes = probabilities.shape[1]
     size = max(len(pools.top), n_groups, n_classes) * n_classes
     count = int(np.clip(DRAWN_VALUES // size, FEWEST_DRAWS, MOST_DRAWS)) // 2 * 2
@@ -75,6 +77,8 @@ def draw_counts(probabilities: Floats, groups: Ints, n_groups: int, evidence: Ev
     counts, luck = _summed(pools.by_group, posterior), _summed(pools.by_group, posterior * (1 - posterior))
     rows = counts.sum(axis=2, keepdims=True) + n_classes
     missing = luck / (counts + 1) / (1 - (counts + 1) / rows + LEAST)
+    counts = _summed(pools.weighed(weights), posterior)
+    luck = _summed(pools.weighed(weights**2), posterior * (1 - posterior))
     return Draws(counts.transpose(1, 0, 2), (luck / (1 - np.minimum(missing, MOST_MISSING))).mean(axis=1))
 
 
@@ -95,7 +99,11 @@ class _Pools:
         self.group, self.top = groups[first], top[first]
         self.probabilities = _normalized(_adder(pool, len(first), np.ones(n_rows)) @ probabilities).astype(np.float32)
         self.by_group, self.by_top = _adder(self.group, n_groups, sizes), _adder(self.top, n_classes, sizes)
-        self.n_rows = n_rows
+        self.n_rows, self._pool = n_rows, pool
+
+    def weighed(self, weights: Ints) -> csr_array:
+        """`by_group`, with a weight for each row."""
+        return _adder(self.group, self.by_group.shape[0], np.bincount(self._pool, weights))
 
 
 def _bent(pools: _Pools, noise: Floats, hidden: Floats, rng: np.random.Generator) -> Floats:

@@ -54,9 +54,17 @@ class Shares:
 
 
 def estimate_shares(
-    rows: LabeledRows, groups: Ints, n_groups: int, evidence: Evidence, cancel: Cancel | None = None
+    rows: LabeledRows,
+    groups: Ints,
+    n_groups: int,
+    evidence: Evidence,
+    cancel: Cancel | None = None,
+    of_rows: bool = False,
 ) -> Shares:
-    """`groups` has each row's group, from 0. A specimen counts once in each group that holds a row of it."""
+    """`groups` has each row's group, from 0.
+
+    A specimen counts once in each group that holds it or, for shares `of_rows`, as its rows there, which err as one.
+    """
     n_classes = rows.probabilities.shape[1]
     if n_groups * n_classes > MOST_SHARES:
         raise Refusal(
@@ -66,9 +74,11 @@ def estimate_shares(
 
     def tally(places: Ints) -> Ints:
         cells = groups[places].astype(np.int64) * n_classes + rows.labels[places]
-        return np.bincount(cells, minlength=n_groups * n_classes).reshape(n_groups, n_classes)
+        return np.bincount(cells, weights[places], n_groups * n_classes).reshape(n_groups, n_classes).astype(np.intp)
 
-    counted = _once_each(rows, groups)
+    weights = _replicates(rows, groups)
+    weights = weights if of_rows else np.minimum(weights, 1)
+    counted = np.flatnonzero(weights)
     doubted = counted[~rows.known[counted]]
     plain, known = tally(counted), tally(counted[rows.known[counted]])
     sizes = np.maximum(plain.sum(axis=1, keepdims=True), 1)
@@ -79,7 +89,7 @@ def estimate_shares(
     probabilities = rows.probabilities[doubted]
     possible = np.union1d(np.flatnonzero(probabilities.any(axis=0)), evidence.random.actual)
     drawn = draw_counts(
-        probabilities[:, possible], groups[doubted], n_groups, evidence.among(possible), cancel or Cancel()
+        probabilities[:, possible], weights[doubted], groups[doubted], n_groups, evidence.among(possible), cancel
     )
     counts, luck = np.zeros((len(drawn.counts), *plain.shape), dtype=np.float32), np.zeros(plain.shape)
     counts[:, :, possible], luck[:, possible] = drawn.counts, drawn.luck
@@ -102,19 +112,23 @@ def shares_by(
     if by is not None and np.shape(by) != (n_rows,):
         raise Refusal(f"by must hold one value for each of the {n_rows:,} rows of X, or be None.")
     groups, names = pd.factorize(pd.Series(["all"] * n_rows if by is None else by), sort=True, use_na_sentinel=False)
-    shares = estimate_shares(rows, groups, len(names), evidence)
+    shares = estimate_shares(rows, groups, len(names), evidence, of_rows=True)
     lines = pd.MultiIndex.from_product([names, classes], names=["group", "class"]).to_frame(index=False)
     return lines.assign(share=shares.share.ravel(), low=shares.low.ravel(), high=shares.high.ravel())
 
 
-def _once_each(rows: LabeledRows, groups: Ints) -> Ints:
-    """The rows to count: those with a label, and of a specimen only one, with a known label if there is one."""
-    labeled = np.flatnonzero(rows.labels != UNLABELED)
+def _replicates(rows: LabeledRows, groups: Ints) -> Ints:
+    """How many labeled rows each stands for. One stands for its specimen: one with a known label, if there is any."""
+    stands_for = (rows.labels != UNLABELED).astype(np.intp)
     if rows.specimens is None:
-        return labeled
+        return stands_for
+    labeled = np.flatnonzero(stands_for)
     labeled = labeled[np.argsort(~rows.known[labeled], kind="stable")]
     pairs = rows.specimens[labeled].astype(np.int64) * (int(groups.max()) + 1) + groups[labeled]
-    return np.sort(labeled[np.unique(pairs, return_index=True)[1]])
+    _, first, sizes = np.unique(pairs, return_index=True, return_counts=True)
+    stands_for[labeled] = 0
+    stands_for[labeled[first]] = sizes
+    return stands_for
 
 
 def _beta_interval(mean: Floats, variance: Floats, totals: Ints) -> tuple[Floats, Floats]:

@@ -34,7 +34,7 @@ def methods_paragraph(dataset: Dataset, result: RunResult, findings: "Findings",
     labels = f"with {counted(len(given), 'label')} in {counted(len(np.unique(given)), 'class', 'classes')}"
     source = f"as a new batch of the project on {result.applied.project}" if result.applied else labels
     sentences = [
-        f"A table of {counted(len(result.given), 'row')} and {counted(len(request.features), 'feature')}, {source}, "
+        f"A data set of {counted(len(result.given), 'row')} and {counted(len(request.features), 'feature')}, {source}, "
         f"was labeled by Fewlabel {result.version} with its “{method.name}” method, which",
         _continuing(method.summary),
         "Fewlabel implements neighbor augmentation with a vote of several classifiers [1] and self-training with "

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 MOST_LISTED = 200
 MOST_COLUMNS = 15
+# On paper, the rows of each flag. Suspect labels are the user's own, and get more.
+MOST_PRINTED = 15
 # The pictures of these titles stand in their sections; the others show the run.
 SHARES, BOXES, SPECTRUM = "Class shares", "By class", "Along the spectrum"
 # In pixels, of which an A4 page holds 640 between its margins.
@@ -30,7 +32,8 @@ WIDE_PICTURE, NARROW_PICTURE = 560, 305
 
 PRINT_STYLE = """
 body { color: #1b1f24 } .verdict { font-weight: 600 } .warning { color: #b3261e } .caption { color: #59616b }
-h2 { margin-top: 18px; margin-bottom: 4px } table { border-collapse: collapse }
+h2 { margin-top: 18px; margin-bottom: 4px } table { border-collapse: collapse; margin-bottom: 10px }
+p.caption { margin-bottom: 4px }
 th, td { padding: 2px 14px 2px 0; border-bottom: 1px solid #ddd } td.picture { border-bottom: none; padding-right: 6px }
 """
 SCREEN_STYLE = f"""{PRINT_STYLE}
@@ -60,6 +63,8 @@ def run_report(
     when = f" Run of {result.time.replace('T', ' ')}." if result.time else ""
     edits = [(edit.time.replace("T", " "), text) for edit, text in zip(labeling.edits, labeling.log, strict=True)]
     told, by_class = tell_verdict(result, status), findings.by_class
+    most_edits = MOST_LISTED if paged else len(edits)
+    of_run = {name: png for name, png in pictures.items() if name not in (SHARES, BOXES, SPECTRUM)}
     body = [
         f"<h1>{title}</h1>",
         _paragraph(f"{told.done}. {told.headline}.", "verdict"),
@@ -72,16 +77,17 @@ def run_report(
         *_telling(findings.telling, pictures),
         "<h2>Accuracy by class</h2>",
         _paragraph(by_class) if isinstance(by_class, str) else _listed(by_class.listing(), by_class.caption),
-        _side_by_side({name: png for name, png in pictures.items() if name not in (SHARES, BOXES, SPECTRUM)}),
+        "<h2>The run</h2>" if of_run else "",
+        _side_by_side(of_run),
         "<h2>Preparation and groups</h2>",
         _list("ul", [*preparation_sentences(result), *group_sentences(dataset, result)]),
-        _section("Flagged rows", ("Row", "Flag", "Label", "Suggestion", "Confidence"), *_flagged(project, status)),
-        _section("Edit log", ("Time", "Edit"), edits),
-        _section("Settings", ("Setting", "Value"), settings.items()),
-        _section("Reading the data", ("Notice",), [(notice.text,) for notice in dataset.notices]),
         "<h2>Methods</h2>",
         _paragraph(methods_paragraph(dataset, result, findings, settings)),
         _list("ol", REFERENCES),
+        _section("Settings", ("Setting", "Value"), settings.items()),
+        "<h2>Reading the data</h2>" + _list("ul", [one.text for one in dataset.notices]) if dataset.notices else "",
+        _flagged(project, status, MOST_PRINTED if paged else MOST_LISTED),
+        _section("Edit log", ("Time", "Edit"), edits[:most_edits], len(edits[most_edits:]), "project"),
     ]
     head = f'<meta charset="utf-8"><title>{title}</title><style>{PRINT_STYLE if paged else SCREEN_STYLE}</style>'
     return f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n' + "\n".join(body) + "\n</body></html>\n"
@@ -114,8 +120,8 @@ def _counts(found: "Counted | str", pictures: Mapping[str, bytes]) -> Iterator[s
     if SHARES in pictures:
         yield f"<p>{_picture(SHARES, pictures[SHARES], WIDE_PICTURE)}</p>"
     if treatments:
-        yield _listed(treatments.listing(), f"Against {treatments.names[treatments.control]}. {treatments.caption}")
-        yield _listed(treatments.mean_listing(), "Each treatment's mean over its samples.")
+        yield _listed(treatments.listing(), treatments.caption)
+        yield _listed(treatments.mean_listing(), treatments.mean_caption)
     yield _listed(counts.listing(), counts.caption)
 
 
@@ -129,12 +135,14 @@ def _telling(found: "Telling | str", pictures: Mapping[str, bytes]) -> Iterator[
         yield _listed(found.listing(), found.caption, MOST_COLUMNS)
     if len(found.classes) > 2 and found.separation.stands_out.any():
         each = [(name, found.finding(line)) for line, name in enumerate(found.classes, 1)]
-        yield _table(("Class", "Against the rest"), each)
+        yield _paragraph("Each class against the rest.", "caption") + _table(("Class", "Columns"), each)
 
 
-def _flagged(project: Project, status: RowStatus) -> tuple[list[Sequence[object]], int]:
+def _flagged(project: Project, status: RowStatus, most: int) -> str:
+    """At most `most` of each flag, the least sure first."""
     rows = np.flatnonzero(status.flag)
-    rows = rows[np.argsort(status.flag[rows], kind="stable")]
+    rows = rows[np.argsort(status.confidence[rows], kind="stable")]
+    each = (rows[status.flag[rows] == flag][: MOST_LISTED if flag is Flag.SUSPECT else most] for flag in Flag)
     names = (*status.classes, "")
     listed: list[Sequence[object]] = [
         (
@@ -144,9 +152,10 @@ def _flagged(project: Project, status: RowStatus) -> tuple[list[Sequence[object]
             names[status.suggestion[row]],
             confidence_percent(status.confidence[row]) if status.confidence[row] >= 0 else "",
         )
-        for row in rows[:MOST_LISTED]
+        for row in np.concatenate(list(each))
     ]
-    return listed, len(rows) - len(listed)
+    headers = ("Row", "Flag", "Label", "Suggestion", "Confidence")
+    return _section("Flagged rows", headers, listed, len(rows) - len(listed), "export")
 
 
 def _paragraph(text: str, style: str = "") -> str:
@@ -164,7 +173,7 @@ def _picture(name: str, png: bytes, width: int) -> str:
 def _side_by_side(pictures: Mapping[str, bytes]) -> str:
     """Each pair is a table of its own, so that a page breaks between pairs."""
     cells = [
-        f'<td class="picture">{_picture(name, png, NARROW_PICTURE)}<br>{escape(name)}</td>'
+        f'<td class="picture"><b>{escape(name)}</b><br>{_picture(name, png, NARROW_PICTURE)}</td>'
         for name, png in pictures.items()
     ]
     return "".join(f"<table><tr>{''.join(cells[at : at + 2])}</tr></table>" for at in range(0, len(cells), 2))
@@ -176,8 +185,10 @@ def _listed(listing: "Listing", caption: str, most: int = MOST_LISTED) -> str:
     return _paragraph(caption + more, "caption") + _table(listing.headers, lines, listing.names)
 
 
-def _section(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], left_out: int = 0) -> str:
-    more = f"<p>And {left_out:,} more, all in the export.</p>" if left_out else ""
+def _section(
+    title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], left_out: int = 0, kept_in: str = ""
+) -> str:
+    more = f"<p>And {left_out:,} more, all in the {kept_in}.</p>" if left_out else ""
     return f"<h2>{title}</h2>{_table(headers, rows)}{more}"
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QSpinBox
 
-from ...engine.base.problems import Cancel
+from ...engine.base.problems import Cancel, counted
 from ..panels.confusion import ConfusionPanel
 from ..session import Session
 from ..widgets.layout import column, holding, row, split
@@ -31,8 +31,10 @@ class ByClassSection(Section):
         self.figure = ByClassFigure()
         self.table = ListingView(session, plain_label("By class", bold=True), "accuracy")
         self.caption, self.matrix = plain_label(muted=True, scale=0.92), ConfusionPanel(session)
-        side = holding(column((self.table, 1), self.caption, (self.matrix, 1), spacing=6))
-        self.set_content(column(split("classes", Qt.Orientation.Horizontal, {self.figure: 740, side: 600}), margin=8))
+        self.matrix.view.clicked.connect(self._tell_selected)
+        side = holding(column((self.table, 1), self.caption, spacing=6))
+        upper = split("classes", Qt.Orientation.Horizontal, {self.figure: 740, side: 600})
+        self.set_content(column(split("matrix", Qt.Orientation.Vertical, {upper: 330, self.matrix: 270}), margin=8))
 
     def work(self) -> Work:
         project = self.session.project
@@ -49,6 +51,9 @@ class ByClassSection(Section):
         self.table.show_listing(found.listing())
         self.caption.setText(found.caption)
         self.matrix.setVisible(not found.carried)
+
+    def _tell_selected(self) -> None:
+        self.session.tell(f"The Label page shows the selection: {counted(len(self.session.selection), 'row')}.")
 
 
 class _Advice(Section):

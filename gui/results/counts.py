@@ -104,7 +104,7 @@ class CountsSection(Section):
         self.tabs.blockSignals(True)
         for tab in (DIFFERENCES, MEANS):
             self.tabs.setTabVisible(tab, treatments is not None)
-        self.tabs.setTabText(GROUPS, "Each group" if by else "All rows")
+        self.tabs.setTabText(GROUPS, "Each group" if by else "Overall")
         if not (treatments and before and before.treatments):
             self.tabs.setCurrentIndex(DIFFERENCES if treatments else GROUPS)
         self.tabs.blockSignals(False)
@@ -122,7 +122,8 @@ class CountsSection(Section):
             self.table.show_listing(counts.listing())
         self.figure.show_shares(counts, treatments)
         notes = [notice.text for notice in counts.notices if not notice.warning]
-        self.caption.setText(" ".join([(treatments or counts).caption, *notes, found.not_compared]).strip())
+        caption = treatments.mean_caption if treatments and tab == MEANS else (treatments or counts).caption
+        self.caption.setText(" ".join([caption, *notes, found.not_compared]).strip())
 
     def _choose(self) -> None:
         first, second = self.first.currentData(), self.second.currentData()

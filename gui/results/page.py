@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QTabWidget, QWidget
 
 from ...engine.reporting.verdict import tell_verdict
 from ..session import Session
@@ -17,12 +17,15 @@ class ResultsPage(QWidget):
     """`spot_check` and `report` are the window's commands, which the page offers as buttons."""
 
     leave_out = Signal(list)  # columns of the table, no longer to be learned from
+    run = Signal()
     show_rows = Signal()  # they are selected, and are to be seen on the Label page
 
     def __init__(self, session: Session, spot_check: QAction, report: QAction) -> None:
         super().__init__()
         self._session = session
         self.headline, self.stale = plain_label(), caution_label()
+        self.run_button = QPushButton("Run")
+        self.run_button.clicked.connect(self.run)
         self.spot_check_button = action_button(spot_check, "Spot check…")
         self.report_button = action_button(report, "Save report…", primary=True)
         self.counts, self.telling = CountsSection(session), TellingSection(session)
@@ -33,7 +36,9 @@ class ResultsPage(QWidget):
         self.tabs.addTab(self.telling, "What tells the classes apart")
         self.tabs.addTab(self.by_class, "Accuracy by class")
         self.tabs.addTab(holding(row((self.learning, 1), (self.target, 1), spacing=0)), "When to stop")
-        top = row((self.headline, 1), self.stale, self.spot_check_button, self.report_button, spacing=8)
+        top = row(
+            (self.headline, 1), self.stale, self.run_button, self.spot_check_button, self.report_button, spacing=8
+        )
         top.setContentsMargins(8, 0, 8, 0)
         self.stale.setWordWrap(False)
         self.setLayout(column(top, (self.tabs, 1), margin=6))
@@ -59,3 +64,5 @@ class ResultsPage(QWidget):
         stale = "" if session.updating else session.stale_because
         self.stale.setText(f"The {stale} have changed since this run.")
         self.stale.setVisible(bool(stale))
+        settled = session.live or session.updating or session.up_to_date
+        self.run_button.setVisible(session.has_two_classes and not settled)

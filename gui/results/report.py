@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
-from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QWidget
 
 from ...engine.answers.choice import Choice
@@ -14,19 +12,18 @@ from ...engine.base.problems import Cancel
 from ...engine.reporting.run_report import run_report
 from ..background.activity import Activity
 from ..plots.figure import Figure
-from ..plots.saving import SCREEN_DPI, picture_bytes
+from ..plots.saving import picture_bytes
 from ..session import Session
 from ..widgets.file_dialogs import ask_save_path, beside_source
 from .figures.shares import SharesFigure
 from .figures.telling import AxisFigure, BoxFigure
+from .pdf import as_pdf
 
 if TYPE_CHECKING:
     from ...engine.answers.findings import Findings
 
 FILTERS = "PDF (*.pdf);;Web page (*.html)"
 WIDE_MILLIMETERS, NARROW_MILLIMETERS = 150, 105
-MARGIN_MILLIMETERS = 20
-TEXT_PIXELS = 12
 
 
 def save_report(
@@ -46,13 +43,15 @@ def save_report(
         return findings_of(project, prepared, choice, cancel)
 
     def write(findings: "Findings") -> None:
-        pictures = {**_pictures(findings), **of_run}
-
-        def work(*_: object) -> None:
-            page = run_report(project, pictures, stale, findings, paged)
-            _write(path, _as_pdf(page, family) if paged else page.encode())
-
-        activity.start(f"Writing {path.name}", work, lambda _: session.tell(f"Saved {path.name}."), writing=True)
+        page = run_report(project, {**_pictures(findings), **of_run}, stale, findings, paged)
+        # Qt's text layout starts timers, which only the window's thread has.
+        content = as_pdf(page, family) if paged else page.encode()
+        activity.start(
+            f"Writing {path.name}",
+            lambda *_: _write(path, content),
+            lambda _: session.tell(f"Saved {path.name}."),
+            writing=True,
+        )
 
     activity.start(f"Writing {path.name}", find, write, writing=True)
 
@@ -72,25 +71,6 @@ def _pictures(findings: "Findings") -> dict[str, bytes]:
     for figure, _ in drawn:
         figure.deleteLater()
     return {figure.title.text(): picture_bytes(figure, ".png", width) for figure, width in drawn}
-
-
-def _as_pdf(page: str, family: str) -> bytes:
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    pdf = QPdfWriter(buffer)
-    pdf.setResolution(SCREEN_DPI)
-    pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    pdf.setPageMargins(QMarginsF(*[MARGIN_MILLIMETERS] * 4), QPageLayout.Unit.Millimeter)
-    document, font = QTextDocument(), QFont(family)
-    font.setPixelSize(TEXT_PIXELS)
-    document.setDefaultFont(font)
-    # Laid out for the paper, so that the screen's resolution changes nothing.
-    document.documentLayout().setPaintDevice(pdf)
-    document.setPageSize(QSizeF(pdf.width(), pdf.height()))
-    document.setHtml(page)
-    pdf.setTitle(document.metaInformation(QTextDocument.MetaInformation.DocumentTitle))
-    document.print_(pdf)
-    return bytes(buffer.data().data())
 
 
 def _write(path: Path, content: bytes) -> None:

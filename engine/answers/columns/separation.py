@@ -64,8 +64,8 @@ class Cases:
         chance = np.array([overall, *[overall if len(self.sizes) == 2 else by_class] * len(self.sizes)])
         return Separation(self._scores(self.labels), chance, _sums(self.labels, self.values) / self.sizes)
 
-    def places(self, columns: Ints, cancel: Cancel) -> Ints:
-        """Resamples × (1 + classes) × `columns`: each one's place among them, from 1, with the cases drawn anew."""
+    def resampled(self, columns: Ints, cancel: Cancel) -> Floats:
+        """Resamples × (1 + classes) × `columns`: the share of variance between classes, with the cases drawn anew."""
         rng, values, found = np.random.default_rng(0), self.values[:, columns], []
         starts = np.searchsorted(self.labels, self.labels)
         for _ in range(RESAMPLES):
@@ -73,7 +73,7 @@ class Cases:
             drawn = values[starts + rng.integers(self.sizes[self.labels, 0].astype(int))]
             drawn = drawn - drawn.mean(axis=0)
             between = _sums(self.labels, drawn) ** 2 / self.sizes / ((drawn**2).sum(axis=0) + ROUNDING)
-            found.append(rankdata(-np.vstack([between.sum(axis=0), between]), axis=1, method="min").astype(np.int16))
+            found.append(np.vstack([between.sum(axis=0), between]))
         return np.array(found)
 
     def _scores(self, labels: Ints) -> Floats:

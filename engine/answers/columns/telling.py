@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
+from scipy.stats import rankdata
 
 from ...base.arrays import UNLABELED, Floats, Ints
 from ...base.problems import Cancel, Refusal, counted
-from ...dataset import Dataset, Measurements
-from ...prepare.prepared import Prepared
+from ...dataset import Dataset
+from ...prepare.prepared import Prepared, prepare
 from ...prepare.step import Values
+from ...prepare.steps.spectra.axis import UNITS, Axis
 from ...project.project import Project
-from ...validation.folds import held_out_units, units_per_class
+from ...sources.scenes.dataset import SceneDataset
+from ...validation.assessment import Unit
+from ...validation.folds import units_per_class
 from ..listing import Listing, frame_of
+from ..units import hidden_units
 from .separation import Cases, Separation
 
 MOST_LISTED = 50
@@ -23,7 +28,11 @@ MOST_VALUES = 6_000_000
 FEWEST_ROWS_A_CLASS = 20
 MOST_NAMED = 3
 # Raw values of these kinds mostly show the instrument: a baseline, or one dye's light in another's channel.
-PREPARED_FIRST = ("spectra", "cytometry")
+PREPARED_FIRST = ("spectra", "cytometry", "single-cell")
+# Neighboring channels say the same, so one is listed only if it is the best within this share of the axis.
+PEAK_REACH = 1 / 60
+FEWEST_BANDS = 8
+_JUDGED = {Unit.ROW: "label", Unit.NEAR_COPIES: "distinct label"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +60,7 @@ class Shown:
 class Telling:
     """`rankings` and the lines of `separation` are for all classes, and then for each of `classes` against the rest.
 
-    `judged` counts the labels, or the specimens or groups that `unit` names. `axis` is None but for spectra.
+    `judged` counts the labels, or the specimens or groups that `unit` names. `axis` is None but for spectra and bands.
     """
 
     names: tuple[str, ...]
@@ -65,16 +74,17 @@ class Telling:
     unit: str
     left_out: tuple[str, ...]
     prepared: bool
-    axis: Any
+    axis: Axis | None
 
     def finding(self, line: int = 0) -> str:
         ranking, count = self.rankings[line], int(self.separation.stands_out[line].sum())
         if not count:
             return f"None stands out from chance on these {counted(self.judged, self.unit)}."
-        named = ", ".join(self.names[column] for column in ranking.columns[: min(count, MOST_NAMED)])
+        leading = ranking.columns[self.separation.stands_out[line, ranking.columns]][:MOST_NAMED]
+        named = ", ".join(self.names[column] for column in leading)
         text = f"{count:,} of {counted(len(self.names), 'column')} {'stands' if count == 1 else 'stand'} out"
-        text += f": {named}." if count <= MOST_NAMED else f", led by {named}."
-        if count > 1 and ranking.leads < 2 / 3:
+        text += f": {named}." if count == len(leading) else f", led by {named}."
+        if len(leading) > 1 and ranking.leads < 2 / 3:
             text += f" Their order is unstable: the first stays first in {ranking.leads:.0%} of resamples."
         return text
 
@@ -83,8 +93,11 @@ class Telling:
         text = (
             f"Each column is judged alone{', as prepared,' if self.prepared else ''} on your "
             f"{counted(self.judged, self.unit)}, each hidden in turn. “Explained” is the share of its variation in "
-            "rank that the class predicts. Columns that only tell together are not found."
+            "rank that the class predicts. “Place” is how far it moves when the labels are resampled. Columns that "
+            "only tell together are not found."
         )
+        if self.axis and len(self.axis.positions) * PEAK_REACH >= 1:
+            text += " Of each peak, only the best channel is listed."
         return text + (f" Too few labels to judge: {', '.join(self.left_out)}." if self.left_out else "")
 
     def listing(self, line: int = 0) -> Listing:
@@ -120,16 +133,19 @@ def telling_columns(project: Project, prepared: Prepared | None = None, cancel: 
     if dataset.kind == "pictures":
         raise Refusal("Pictures are told apart by a model's features, which mean nothing singly. Look at the Gallery.")
     given = np.where(status.own & ~status.accepted, status.label, UNLABELED)
-    hidden_whole = held_out_units(given, dataset.grouping)
+    prepared = prepared or prepare(dataset.measurements, project.settings, cancel=cancel)
+    hidden_whole, kind = hidden_units(prepared, given, dataset.grouping, cancel)
     units = np.arange(len(given)) if hidden_whole is None else hidden_whole
-    unit = "label" if hidden_whole is None else "specimen" if hidden_whole is dataset.grouping.specimens else "group"
+    unit = _JUDGED.get(kind, kind.value)
     most = min(MOST_ROWS, MOST_VALUES // dataset.X.shape[1])
     rows = _spread_over_classes(given, most)
     sizes = units_per_class(given[rows], units[rows]) if len(rows) else np.zeros(0, dtype=int)
     codes = np.flatnonzero(sizes > 1)
     if len(codes) < 2:
-        needed = "two labels" if hidden_whole is None else f"labels in two {unit}s"
-        raise Refusal(f"To see what tells classes apart, at least two classes each need {needed} of your own.")
+        if project.result and project.result.applied:
+            raise Refusal("This batch has too few labels of its own to judge columns on. See its project's Results.")
+        needed = f"two {unit}s of your own" if kind in _JUDGED else f"your labels in two {unit}s"
+        raise Refusal(f"To see what tells classes apart, at least two classes each need {needed}.")
     rows = rows[np.isin(given[rows], codes)]
     others = _spread_over_classes(np.where(np.isin(status.label, codes) & (given == UNLABELED), status.label, -1), most)
     values = _values(dataset, prepared, np.concatenate([rows, others]))
@@ -137,22 +153,23 @@ def telling_columns(project: Project, prepared: Prepared | None = None, cancel: 
 
     cases = Cases(own_values, np.searchsorted(codes, given[rows]), units[rows])
     separation = cases.separation(cancel)
-    orders = np.argsort(-separation.scores, axis=1, kind="stable")[:, :MOST_LISTED]
-    listed = np.unique(orders)
-    places = cases.places(listed, cancel)
+    axis = _axis(dataset, values)
+    orders = [_best_first(scores, axis) for scores in separation.scores]
+    listed = np.unique(np.concatenate(orders))
+    strengths = cases.resampled(listed, cancel)
     return Telling(
         values.feature_names,
         tuple(status.classes[code] for code in codes),
         codes,
         separation,
-        tuple(_ranking(order, places[:, line, np.searchsorted(listed, order)]) for line, order in enumerate(orders)),
+        tuple(_ranking(order, strengths[:, line, np.searchsorted(listed, order)]) for line, order in enumerate(orders)),
         Shown(_by_column(own_values, listed), np.searchsorted(codes, given[rows])),
         Shown(_by_column(other_values, listed), np.searchsorted(codes, status.label[others])),
         len(np.unique(units[rows])),
         unit,
         tuple(status.classes[code] for code in np.flatnonzero(sizes == 1)),
-        prepared is not None and dataset.kind in PREPARED_FIRST and bool(prepared.recipe.steps),
-        values.details if dataset.kind == "spectra" else None,
+        dataset.kind in PREPARED_FIRST and bool(prepared.recipe.steps),
+        axis,
     )
 
 
@@ -167,11 +184,10 @@ def _spread_over_classes(labels: Ints, most: int) -> Ints:
     return np.sort(np.concatenate([rows[labels[rows] == code][:each] for code in classes]))
 
 
-def _values(dataset: Dataset, prepared: Prepared | None, rows: Ints) -> Values:
+def _values(dataset: Dataset, prepared: Prepared, rows: Ints) -> Values:
     """Up to the first step that makes new columns, such as principal components, which nobody could name."""
-    measured: Measurements = replace(dataset.measurements, X=dataset.X[rows], positions=None)
-    values = Values.of(measured)
-    for step in prepared.pipeline.steps.values() if prepared and dataset.kind in PREPARED_FIRST else ():
+    values = Values.of(replace(dataset.measurements.of_rows(rows), positions=None))
+    for step in prepared.pipeline.steps.values() if dataset.kind in PREPARED_FIRST else ():
         changed = step.transform(values)
         if not set(changed.feature_names) <= set(values.feature_names):
             break
@@ -179,7 +195,27 @@ def _values(dataset: Dataset, prepared: Prepared | None, rows: Ints) -> Values:
     return values
 
 
-def _ranking(columns: Ints, places: Ints) -> Ranking:
+def _axis(dataset: Dataset, values: Values) -> Axis | None:
+    if not isinstance(dataset, SceneDataset):
+        return values.details if isinstance(values.details, Axis) else None
+    bands = dataset.bands
+    if len(bands.kept) < FEWEST_BANDS:
+        return None
+    positions = np.array(bands.wavelengths or [band + 1 for band in bands.kept], dtype=float)
+    return Axis(0, positions, bands.unit if bands.unit in UNITS else "", bool(bands.wavelengths))
+
+
+def _best_first(scores: Floats, axis: Axis | None) -> Ints:
+    listed = np.ones(len(scores), dtype=bool)
+    if axis:
+        along = scores[axis.span]
+        listed[axis.span] = along == maximum_filter1d(along, 2 * int(len(along) * PEAK_REACH) + 1)
+    order = np.argsort(-scores, kind="stable")
+    return order[listed[order]][:MOST_LISTED]
+
+
+def _ranking(columns: Ints, strengths: Floats) -> Ranking:
+    places = rankdata(-strengths, axis=1, method="min").astype(np.intp)
     best, worst = np.quantile(places, [0.05, 0.95], axis=0, method="nearest")
     now = np.arange(1, len(columns) + 1)
     return Ranking(columns, np.minimum(best, now), np.maximum(worst, now), float((places[:, 0] == 1).mean()))

@@ -8,15 +8,15 @@ import numpy as np
 from ...base.arrays import UNLABELED, Ints, Mask
 from ...base.problems import Cancel, Refusal
 from ...dataset import Grouping
-from ...geometry import Geometry
 from ...model.fitted import fit_model
 from ...model.training import Origin, Training
 from ...prepare.prepared import Prepared, prepare
 from ...project.project import Project
-from ...validation.assessment import Interval
-from ...validation.folds import deal, held_out_units
+from ...validation.assessment import Interval, Unit
+from ...validation.folds import deal
 from ...validation.intervals import share_interval
 from ..listing import Listing, frame_of, in_percent, percent_range
+from ..units import hidden_units
 
 MORE = 20
 # Each point learns from one of this many parts of the labels and is scored on the others, for up to three parts.
@@ -53,9 +53,12 @@ class LearningCurve:
         more = f"{MORE} more {self.unit}s"
         if value < 0.1:
             return f"{more} would likely gain less than 0.1 points: you can stop."
-        advice = (
-            "Labeling on looks worthwhile" if self.gain.value >= WORTHWHILE else "You can stop, or check unsure rows"
-        )
+        if self.gain.value < WORTHWHILE:
+            advice = "You can stop, or check the unsure rows"
+        elif self.accuracy[-1].value == 1:
+            advice = "No hidden label was missed, but they are too few to be sure"
+        else:
+            advice = "More labels look worthwhile"
         return f"{more} would likely gain about {value:.1f} points ({low:.1f}–{high:.1f}). {advice}."
 
     @property
@@ -86,16 +89,17 @@ def learning_curve(project: Project, prepared: Prepared | None, cancel: Cancel) 
     if request.features != dataset.feature_names or result.predictions.probabilities is None:
         raise Refusal("This run is from other columns or an earlier version. Run again to see the curve.")
     given = result.given if request.origins is None else np.where(request.origins == Origin.ACCEPTED, -1, result.given)
-    units = held_out_units(given, request.grouping)
-    parts = list(_parts(given, units, request.settings.seed))
-    if hidden is None or not parts:
-        spread = "" if units is None else ", in different specimens or groups"
-        raise Refusal(f"A curve takes about four labels of each class{spread}. Label more rows, and run again.")
     if prepared is None or prepared.recipe != result.recipe:
         prepared = prepare(dataset.measurements, request.settings, result.recipe, cancel)
+    units, kind = hidden_units(prepared, given, request.grouping, cancel)
+    parts = list(_parts(given, units, request.settings.seed))
+    if hidden is None or not parts:
+        spread = "" if units is None else ", in different strokes" if kind is Unit.STROKE else ", apart from each other"
+        raise Refusal(f"A curve takes about four labels of each class{spread}. Label more rows, and run again.")
 
-    specimens = request.grouping.specimens
-    things = np.arange(len(given)) if specimens is None else specimens
+    things, unit = (units, "stroke") if kind is Unit.STROKE else (request.grouping.specimens, "labeled specimen")
+    if things is None:
+        things, unit = np.arange(len(given)), "label"
     labeled = np.flatnonzero(given != UNLABELED)
     rng = np.random.default_rng(request.settings.seed)
     unlabeled = rng.permutation(np.flatnonzero(given == UNLABELED))[:MOST_UNLABELED]
@@ -109,7 +113,9 @@ def learning_curve(project: Project, prepared: Prepared | None, cancel: Cancel) 
             rows = np.concatenate([scored, learned, unlabeled])
             known = np.where(np.isin(rows, learned), given[rows], UNLABELED)
             training = Training(request.classes, known, _grouping_of(request.grouping, rows))
-            sample = replace(prepared, geometry=_rows_of(prepared.geometry, rows))
+            sample = replace(
+                prepared, measurements=prepared.measurements.of_rows(rows), geometry=prepared.geometry.take(rows)
+            )
             hits = fit_model(sample, training, request.settings, cancel).labels[: len(scored)] == given[scored]
             right.append(_share_of_things(hits, things[scored]))
         labels.append(round(np.mean([len(np.unique(things[learned])) for learned in teachers])))
@@ -117,7 +123,7 @@ def learning_curve(project: Project, prepared: Prepared | None, cancel: Cancel) 
     labels.append(len(np.unique(things[labeled])))
     accuracy.append(share_interval(np.mean(hidden.probabilities.argmax(axis=1) == hidden.actual) * checks, checks))
     gain = forecast(labels, [point.value for point in accuracy], checks)
-    return LearningCurve(tuple(labels), tuple(accuracy), gain, "label" if specimens is None else "labeled specimen")
+    return LearningCurve(tuple(labels), tuple(accuracy), gain, unit)
 
 
 def forecast(labels: Sequence[int], accuracy: Sequence[float], checks: int) -> Interval:
@@ -151,7 +157,7 @@ def _parts(given: Ints, units: Ints | None, seed: int) -> Iterator[Sequence[Ints
 
 
 def _share_of_things(right: Mask, things: Ints) -> float:
-    """A specimen counts once, however many rows it has."""
+    """A specimen or a stroke counts once, however many rows it has."""
     _, place, sizes = np.unique(things, return_inverse=True, return_counts=True)
     return float(np.average(right, weights=1 / sizes[place]))
 
@@ -159,11 +165,3 @@ def _share_of_things(right: Mask, things: Ints) -> float:
 def _grouping_of(grouping: Grouping, rows: Ints) -> Grouping:
     codes = (grouping.specimens, grouping.groups)
     return Grouping(*(None if one is None else np.unique(one[rows], return_inverse=True)[1] for one in codes))
-
-
-def _rows_of(geometry: Geometry, rows: Ints) -> Geometry:
-    points = geometry.points[rows]
-    others = {name: _rows_of(other, rows) for name, other in geometry.alternatives.items()}
-    return Geometry(
-        points - points.mean(axis=0), None if geometry.positions is None else geometry.positions[rows], others
-    )

@@ -10,24 +10,28 @@ from ...base.arrays import UNLABELED, Floats, Ints
 from ...base.problems import Refusal, counted
 from ...project.project import Project
 from ..evidence import labeled_rows
+from ..units import counted_unit
 
 SUREST = 1e-4
 # How far the log-odds of all confidences may be off together, before a spot check says.
 OFFSET_SPREAD = 0.7
 FARTHEST_OFFSET = 20.0
+VISIBLE_GAP = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class Reach:
     """The inferred `rows`, surest first; `accuracy[n]` is the share right to expect among the first n + 1.
 
-    A specimen stands once. The figures rest on `spot_checks` answers besides the hidden labels.
+    A specimen stands once. The figures rest on `spot_checks` answers besides the hidden labels. They are
+    `cautious` if they end below the verdict's.
     """
 
     rows: Ints
     accuracy: Floats
     unit: str
     spot_checks: int
+    cautious: bool
 
     def reaching(self, target: float) -> int:
         return int(np.searchsorted(-self.accuracy, -target, side="right"))
@@ -54,7 +58,8 @@ class Reach:
             if self.spot_checks
             else "which a spot check tests"
         )
-        return f"This is expected from the confidences, {basis}."
+        gap = " They promise less than the verdict does, so the curve ends below its figure." if self.cautious else ""
+        return f"This is expected from the confidences, {basis}.{gap}"
 
 
 def reach_of(project: Project) -> Reach:
@@ -88,4 +93,5 @@ def reach_of(project: Project) -> Reach:
     )
     order = np.argsort(-odds, kind="stable")
     running = np.cumsum(expit(odds[order] + offset)) / np.arange(1, len(rows) + 1)
-    return Reach(rows[order], running, "row" if status.specimens is None else "specimen", len(asked))
+    cautious = bool(stated and stated.accuracy and running[-1] < stated.accuracy.value - VISIBLE_GAP)
+    return Reach(rows[order], running, counted_unit(project.dataset), len(asked), cautious)

@@ -63,7 +63,7 @@ class LearningFigure(Figure):
         self.plot.addItem(pg.ScatterPlotItem(x, value, size=7, brush=accent, pen=None))
         ahead = np.array([x[-1], curve.ahead]), np.array([value[-1], min(100, value[-1] + 100 * curve.gain.value)])
         self.plot.addItem(pg.PlotCurveItem(*ahead, pen=self.pen(accent, 2, dashed=True)))
-        self.plot.setRange(xRange=(0, 1.04 * curve.ahead), yRange=(max(0, low.min() - 5), 101), padding=0)
+        self.plot.setRange(xRange=(0, 1.04 * curve.ahead), yRange=(max(0, low.min() - 5), 100.5), padding=0)
         self.set_axis_names(f"{curve.unit.capitalize()}s", "Hidden labels right (%)")
         self.set_keys([Key("Measured (95% band)", accent), Key("Forecast", accent, "dashed")])
 

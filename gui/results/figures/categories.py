@@ -9,12 +9,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontMetricsF
 
-from ....engine.base.arrays import Floats
+from ....engine.base.arrays import Floats, Ints
 from ...plots.figure import Figure
 
 # The room that the vertical axis takes, and the least that a name is worth showing in, in pixels.
 AXIS_WIDTH = 70
 NARROWEST_NAME = 44
+FEWEST_PLACES = 3
+HEADROOM = 1.12
 GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -22,16 +24,33 @@ class CategoryFigure(Figure):
     def __init__(self, title: str, y_name: str = "") -> None:
         super().__init__(title, "", y_name)
         self._names: Sequence[str] = ()
+        self._margin = 0.1
         self.view.sigDeviceRangeChanged.connect(self._fit_names)
 
     def set_categories(self, names: Sequence[str]) -> None:
         """The first is at 0, the next at 1, and so on."""
         self._names = names
-        self.plot.setXRange(-0.6, len(names) - 0.4, padding=0)
+        # A lone bar would otherwise fill the plot.
+        self._margin = 0.1 + max(0, FEWEST_PLACES - len(names)) / 2
+        self.plot.setXRange(-0.5 - self._margin, len(names) - 0.5 + self._margin, padding=0)
         self._fit_names()
 
     def set_percent_range(self, top: float) -> None:
         self.plot.setYRange(0, min(104, max(1, 1.08 * top)), padding=0)
+
+    def add_headings(self, names: Sequence[str], sizes: Ints, top: float) -> None:
+        """Each names the next `sizes` categories, above the value `top`. Lines part them."""
+        edges = np.concatenate([[0], np.cumsum(sizes)]) - 0.5
+        metrics, room = QFontMetricsF(self.small_font), self._room()
+        for name, left, right in zip(names, edges, edges[1:], strict=False):
+            shown = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, (right - left) * room)
+            heading = pg.TextItem(shown, self.ink.text, anchor=(0.5, 0))
+            heading.setFont(self.small_font)
+            heading.setPos((left + right) / 2, HEADROOM * top)
+            self.plot.addItem(heading)
+        for edge in edges[1:-1]:
+            self.plot.addItem(pg.PlotCurveItem([edge] * 2, [0, HEADROOM * top], pen=self.pen(self.ink.faint)))
+        self.plot.setYRange(0, HEADROOM * top, padding=0)
 
     def add_bars(self, x: Floats, heights: Floats, width: float, colors: Sequence[QColor]) -> None:
         self.plot.addItem(pg.BarGraphItem(x=x, height=heights, width=width, brushes=list(colors), pen=pg.mkPen(None)))
@@ -53,9 +72,12 @@ class CategoryFigure(Figure):
         brush = pg.mkBrush(fill or self.ink.background)
         self.plot.addItem(pg.ScatterPlotItem(x, y, size=size, symbol=symbol, pen=pen, brush=brush))
 
+    def _room(self) -> float:
+        """The width of one category, in pixels."""
+        return max(1.0, (self.view.ci.geometry().width() - AXIS_WIDTH) / (len(self._names) + 2 * self._margin))
+
     def _fit_names(self) -> None:
-        metrics = QFontMetricsF(self.small_font)
-        room = max(1.0, (self.view.ci.geometry().width() - AXIS_WIDTH) / (len(self._names) + 0.2))
+        metrics, room = QFontMetricsF(self.small_font), self._room()
         widest = max(map(metrics.horizontalAdvance, self._names), default=0) + 6
         step = max(1, math.ceil(min(widest, NARROWEST_NAME) / room))
         ticks = [

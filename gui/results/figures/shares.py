@@ -62,12 +62,8 @@ class SharesFigure(CategoryFigure):
         shares, colors = counts.shares, [class_color(code) for code in counts.codes]
         if counts.factors:
             x, width = _clustered(*shares.share.shape)
-            last = [counts.group_names(group)[-1] for group in range(len(x))]
-            whole = [" · ".join(counts.group_names(group)) for group in range(len(x))]
-            short = len(set(last)) == len(last)
-            self.set_categories(last if short else whole)
-            x_name = " · ".join(factor.name for factor in counts.factors[-1 if short else 0 :])
-            self.set_axis_names(x_name, _y_name(counts))
+            self.set_categories([counts.group_names(group)[-1] for group in range(len(x))])
+            self.set_axis_names(counts.factors[-1].name, _y_name(counts))
             keys = [Key(name, color, "s") for name, color in zip(counts.classes, colors, strict=True)]
         else:
             x, width, keys = np.arange(len(colors), dtype=float)[None], 0.66, []
@@ -81,7 +77,10 @@ class SharesFigure(CategoryFigure):
                 self.add_dots(x.ravel(), 100 * plain.ravel(), 7, symbol="d")
                 keys.append(Key("Plain count", self.ink.text, "d", hollow=True))
         self.set_keys(keys)
-        self.set_percent_range(100 * max(shares.high.max(), plain.max()))
+        self.set_percent_range(top := 100 * max(shares.high.max(), plain.max()))
+        if len(counts.factors) == 2:
+            levels, sizes = np.unique(counts.levels[:, 0], return_counts=True)
+            self.add_headings([counts.factors[0].levels[level] for level in levels], sizes, top)
 
     def _draw_treatments(self, counts: "Counts", treatments: "Treatments") -> None:
         order = [treatments.control, *treatments.treated]

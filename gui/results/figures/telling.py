@@ -99,7 +99,8 @@ class AxisFigure(Figure):
         if telling is None or (axis := telling.axis) is None:
             return
         found, line = telling.separation, self._line
-        scores, chance = 100 * np.maximum(found.scores[line, axis.span], 0), 100 * float(found.chance[line])
+        scores = 100 * np.maximum(found.scores[line, axis.span], 0, dtype=float)
+        chance = 100 * float(found.chance[line])
         color = class_color(telling.codes[line - 1]) if line else pg.mkColor(self.ink.accent)
         self.plot.addItem(pg.PlotCurveItem(axis.positions, scores, pen=self.pen(color, 1.2)))
         ends = np.array([axis.positions.min(), axis.positions.max()])
