@@ -64,8 +64,9 @@ def draw_counts(
     size = max(len(pools.top), n_groups, n_classes) * n_classes
     count = int(np.clip(DRAWN_VALUES // size, FEWEST_DRAWS, MOST_DRAWS)) // 2 * 2
     hidden = evidence.hidden.table(n_classes)
-    # Mirrored pairs keep the middle of few draws in place.
+    # Mirrored pairs keep the middle of few draws in place, and scaling keeps their spread.
     noise = np.repeat(rng.normal(size=(count // 2, n_classes + 1)), 2, axis=0) * np.resize([1, -1], (count, 1))
+    noise /= noise.std(axis=0)
     noise = (noise * ((USUAL_LABELS + 1) / (hidden.sum() / n_classes + 1)) ** SETTLING).astype(np.float32)
     chunks = []
     for part in np.array_split(noise, min(count, count * size // VALUES_AT_ONCE + 1)):
