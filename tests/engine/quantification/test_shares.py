@@ -1,5 +1,7 @@
 """Shares and differences, on a simulated classifier whose errors are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -9,7 +11,7 @@ from fewlabel.engine.base.problems import Refusal
 from fewlabel.engine.quantification import correction
 from fewlabel.engine.quantification.contrasts import difference, holm
 from fewlabel.engine.quantification.evidence import Checks, Evidence
-from fewlabel.engine.quantification.shares import LabeledRows, estimate_shares
+from fewlabel.engine.quantification.shares import LabeledRows, estimate_shares, shares_by
 
 CLASSES = 3
 
@@ -113,3 +115,13 @@ def test_rows_of_an_unseen_class_may_be_missing_from_any_share():
 def test_too_many_groups_are_refused():
     with pytest.raises(Refusal, match="fewer values"):
         estimate_shares(known_rows([0, 1]), np.arange(2), 150_000, Evidence())
+
+
+def test_pythons_shares_are_of_rows_and_a_specimens_rows_err_as_one():
+    proba = np.tile([[0.8, 0.2], [0.2, 0.8]], (10, 1))
+    specimens = np.repeat(np.arange(20), np.tile([9, 3], 10))
+    rows = LabeledRows(proba.argmax(1)[specimens], np.zeros(120, bool), proba[specimens], specimens)
+    evidence = Evidence(Checks(np.repeat([0, 1], 500), np.repeat([0, 1, 1, 0], [400, 100, 400, 100])))
+    found, apart = (shares_by(one, None, ["a", "b"], evidence).iloc[0] for one in (rows, replace(rows, specimens=None)))
+    assert found["share"] == pytest.approx(0.75 * 0.8 + 0.25 * 0.2, abs=0.03)
+    assert found["high"] - found["low"] > apart["high"] - apart["low"]

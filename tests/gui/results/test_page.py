@@ -1,0 +1,213 @@
+import numpy as np
+import pandas as pd
+import pytest
+from experiment import experiment
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from fewlabel.engine.sources.samples import SAMPLES
+
+COUNTS, TELLING, BY_CLASS, STOPPING = range(4)
+
+
+def turn(user, tabs, place):
+    user.click(tabs, tabs.tabRect(place).center())
+    user.wait()
+
+
+def open_tab(user, place):
+    turn(user, user.window.results.tabs.tabBar(), place)
+
+
+def shown(table):
+    model = table.view.model()
+    headers = [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
+    cells = [[model.index(row, place).data() for place in range(len(headers))] for row in range(model.rowCount())]
+    return pd.DataFrame(cells, columns=headers)
+
+
+def count_by(user, first, second=None):
+    counts = user.window.results.counts
+    for box, name in ((counts.first, first), (counts.second, second)):
+        if name:
+            user.pick(box, name)
+            user.wait()
+
+
+def with_soil():
+    """A column that is learned from, as nothing marks it as a treatment."""
+    table, _ = experiment(rows=15)
+    return table.assign(soil=np.resize(["clay", "sand", "sand"], len(table)))
+
+
+def beans(shared):
+    table, rng = pd.read_csv(shared / "data/dry_bean.csv.gz").sample(3000, random_state=0), np.random.default_rng(0)
+    sample = rng.integers(12, size=len(table))
+    table["class"] = table["class"].where(table.groupby("class").cumcount() < 10)
+    return table.assign(Treatment=np.where(sample < 6, "Control", "Drought"), Sample=[f"S{one}" for one in sample])
+
+
+def test_from_open_to_a_saved_chart_of_shares_takes_at_most_eight_clicks(user, shared, tmp_path):
+    beans(shared).to_csv(path := tmp_path / "beans.csv", index=False)
+    user.will_pick_file(path)
+    user.click(user.window.welcome.open_button)
+    user.wait()
+    user.run()
+    turn(user, user.window.switcher, 1)
+    figure = user.window.results.counts.figure
+    menu = figure.save_button.menu()
+    save = next(action for action in menu.actions() if action.text() == "Save picture…")
+    user.will_pick_file(tmp_path / "shares.png")
+    QTimer.singleShot(0, lambda: user.click(menu, menu.actionGeometry(save).center()))
+    user.click(figure.save_button)
+    user.wait()
+    assert user.steps <= 8
+    assert QImage(tmp_path / "shares.png").width() > 1000
+    means = pd.DataFrame((numbers := list(figure.numbers()))[1:], columns=numbers[0])
+    assert means.groupby("Treatment").size().to_dict() == {"Control": 7, "Drought": 7}
+    assert ((means["low"] < means["share"]) & (means["share"] < means["high"])).all()
+
+
+def test_treatments_are_compared_by_their_samples(user, open_results, tmp_path):
+    counts = open_results().counts
+    assert [box.currentText() for box in (counts.first, counts.second, counts.control)] == [
+        *("Treatment", "Sample", "control")
+    ]
+    assert shown(counts.table)["Differs"].tolist() == ["yes", "unclear", "yes"]
+    assert shown(counts.table)["Difference"][0].startswith("−")
+    user.pick(counts.control, "drug")
+    user.wait()
+    assert shown(counts.table)["Difference"][0].startswith("+")
+    turn(user, counts.tabs, 1)
+    assert shown(counts.table)["Samples"].tolist() == ["4"] * 6
+
+    turn(user, counts.tabs, 2)
+    user.will_pick_file(tmp_path / "counts.csv")
+    user.click(counts.table.save_button)
+    user.wait()
+    saved = pd.read_csv(tmp_path / "counts.csv")
+    assert saved["count"].tolist() == pd.crosstab(np.arange(320) // 40, user.session.status.label).stack().tolist()
+    assert shown(counts.table)["Corrected"].tolist() == [f"{share:.1%}" for share in saved["share"]]
+    user.click(counts.table.copy_button)
+    user.wait()
+    assert len(QApplication.clipboard().text().splitlines()) == 1 + 24
+
+    user.will_pick_file(tmp_path / "assay.csv")
+    user.click(counts.table.save_button)
+    assert "the file that you opened" in user.message
+
+
+def test_a_column_that_was_learned_from_can_be_left_out(user, open_results):
+    counts = open_results(with_soil()).counts
+    assert not counts.warning.isVisible()
+    count_by(user, "soil")
+    assert "“soil” was also learned from" in counts.warning.text()
+    user.click(counts.leave_out_button)
+    user.qtbot.waitUntil(lambda: user.session.up_to_date and not counts.warning.isVisible(), timeout=60_000)
+    user.wait()
+    assert not any("soil" in name for name in user.session.result.request.features)
+    assert counts.isVisible()
+    assert counts.first.currentText() == "soil"
+
+
+def test_a_batch_is_warned_but_cannot_leave_a_column_out(user, open_results, tmp_path):
+    open_results(with_soil())
+    with_soil().drop(columns="class").to_csv(path := tmp_path / "july.csv", index=False)
+    user.will_pick_file(path)
+    user.control("b")
+    user.wait()
+    user.turn_to(user.window.batch_windows[0])
+    user.control("2")
+    user.wait()
+    page = user.window.results
+    count_by(user, "soil")
+    assert "Leave it out in the project" in page.counts.warning.text()
+    assert not page.counts.leave_out_button.isVisible()
+    assert not page.run_button.isVisible()
+    open_tab(user, TELLING)
+    assert "its project's Results" in page.telling.message.text()
+    open_tab(user, BY_CLASS)
+    assert "not on this batch" in page.by_class.caption.text()
+
+
+def test_without_a_run_the_page_says_what_is_missing(user, open_results):
+    user.control("2")
+    assert "Open your data" in user.window.results.counts.message.text()
+    table, _ = experiment(rows=10, labels=4)
+    page = open_results(table.assign(**{"class": ""}), run=False)
+    assert "nothing to count" in page.counts.message.text()
+    open_results(table.assign(**{"class": table["class"].where(table["class"] == "ash")}), run=False)
+    assert "Label a second class" in page.counts.warning.text()
+    assert not page.run_button.isVisible()
+    open_tab(user, TELLING)
+    assert "at least two classes" in page.telling.message.text()
+    open_tab(user, COUNTS)
+    open_results(table, run=False)
+    assert set(shown(page.counts.table)["Corrected"]) == {"–"}
+    user.click(page.run_button)
+    user.wait()
+    assert "Difference" in shown(page.counts.table)
+    assert not page.run_button.isVisible()
+
+
+def test_a_lone_row_and_thousands_of_groups_are_counted_with_a_note(user, open_results):
+    table, _ = experiment(rows=500, labels=4000)
+    table = table.assign(Sample=[f"S{row // 2}" for row in range(len(table))])
+    table.loc[0, "Treatment"] = "a lone row"
+    counts = open_results(table, run=False).counts
+    count_by(user, "Treatment", "nothing")
+    assert "1 group has fewer than 5 rows" in counts.caption.text()
+    count_by(user, "Sample")
+    assert counts.table.view.model().rowCount() == 2000 * 3
+    assert "2,000 groups" in counts.figure.legend.keys[0].name
+
+
+def test_the_counts_follow_an_edit(user, open_results):
+    counts = open_results(experiment(rows=10)[0]).counts
+    count_by(user, "nothing")
+    before = int(shown(counts.table)["Count"][0].split()[0])
+    user.control("1")
+    user.session.select(np.flatnonzero(user.session.status.label == 1)[:3])
+    user.workspace.table.view.setFocus()
+    user.press("1")
+    user.control("2")
+    user.wait()
+    assert shown(counts.table)["Count"][0] == f"{before + 3} of 80"
+    assert "labels have changed" in user.window.results.stale.text()
+
+
+def test_the_other_tabs_answer_and_lead_to_the_rows_left_to_check(user, open_results):
+    page = open_results()
+    open_tab(user, TELLING)
+    assert shown(page.telling.table).iloc[-1].tolist()[::4] == ["noise", "no"]
+    user.pick(page.telling.which, "birch against the rest")
+    assert shown(page.telling.table).iloc[0].tolist()[:2] == ["width", "higher"]
+    assert page.telling.boxes.plot.getAxis("left").labelText == "width"
+    user.click(page.telling.inferred, page.telling.inferred.rect().center())
+    assert "no test" in page.telling.boxes.legend.keys[-1].name
+
+    open_tab(user, BY_CLASS)
+    assert shown(page.by_class.table)["Checked"].tolist() == ["8"] * 3
+
+    open_tab(user, STOPPING)
+    assert page.learning.finding.text().startswith("20 more labels")
+    page.target.target.setValue(98)
+    user.click(page.target.button)
+    assert user.workspace.isVisible()
+    assert f"{len(user.session.selection)} " in page.target.finding.text()
+    assert user.session.status.inferred[user.session.selection].all()
+
+
+@pytest.mark.parametrize(("sample", "judged"), [("flours", "16 specimens"), ("farmland", "15 strokes")])
+def test_spectra_are_ranked_along_their_axis_on_whole_units(user, sample, judged):
+    user.window.documents.open_sample(SAMPLES[sample])
+    user.wait()
+    user.control("2")
+    open_tab(user, TELLING)
+    telling = user.window.results.telling
+    assert telling.along.isVisible()
+    assert next(iter(telling.along.numbers()))[0] == "Wavelength (nm)"
+    assert judged in telling.caption.text()
+    first, second = (float(name.split()[0]) for name in shown(telling.table)["Column"][:2])
+    assert abs(first - second) > 20
