@@ -108,7 +108,7 @@ def axis_of(names: Sequence[str], width: int) -> Axis:
 def _split(name: str) -> tuple[str, float]:
     """A header without its number, and the number."""
     name = re.sub(UNITS["cm-1"][1], " wavenumber ", name, flags=re.I)
-    name = re.sub(r"(?<=\d)[\u00a0\u202f](?=\d{3})", "", name)
+    name = re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", name)
     found = _NUMBER.search(name)
     if not found:
         return name, np.nan
