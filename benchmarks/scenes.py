@@ -1,6 +1,6 @@
 """Label scenes from a few pixels or a few strokes, and compare the stated accuracy with the real one.
 
-    python benchmarks/scenes.py CUBE TRUTH [--strokes 3] [--draws 10] [--update]
+    python benchmarks/scenes.py CUBE TRUTH [--strokes 3] [--apart] [--draws 10] [--update]
 
 TRUTH is a map of class numbers, as `--labels` takes. Only its labeled pixels are scored.
 """
@@ -24,21 +24,29 @@ from fewlabel.engine.settings import Settings
 from fewlabel.engine.sources.registry import open_source
 from fewlabel.engine.sources.scenes.dataset import SceneDataset
 from fewlabel.engine.validation.budget import Budget
+from fewlabel.engine.validation.strokes import strokes_in
 from fewlabel.gui.views.scene.brush import covered
 
 PIXELS_PER_CLASS = 5
 STROKE_WIDTH, STROKE_LENGTH = 3, 8
 
 
-def painted(scene: SceneDataset, strokes: int, rng: np.random.Generator) -> Ints:
-    """Straight strokes from random pixels of each class, in random directions, cut off at the class's edge."""
+def painted(scene: SceneDataset, strokes: int, rng: np.random.Generator, apart: bool = False) -> Ints:
+    """Straight strokes from random pixels of each class, in random directions, cut off at the class's edge.
+
+    With `apart`, as a person would paint: in a field that has no stroke yet, as long as there is one.
+    """
     given, (lines, columns) = np.full(scene.n_rows, UNLABELED), scene.pixels
+    fields = strokes_in(scene.measurements, scene.given)
     for code in range(len(scene.classes)):
-        for row in rng.choice(np.flatnonzero(scene.given == code), strokes):
+        own = scene.given == code
+        for _ in range(strokes):
+            fresh = own & ~np.isin(fields, fields[given == code])
+            row = rng.choice(np.flatnonzero(fresh if apart and fresh.any() else own))
             start, angle = np.array([columns[row], lines[row]]), rng.uniform(0, 2 * np.pi)
             end = start + STROKE_LENGTH * np.array([np.cos(angle), np.sin(angle)])
             touched = covered(np.array([start, end]), STROKE_WIDTH, scene.row_at.shape)[scene.pixels]
-            given[touched & (scene.given == code)] = code
+            given[touched & own] = code
     return given
 
 
@@ -62,6 +70,7 @@ def main() -> None:
     parser.add_argument("cube", type=Path)
     parser.add_argument("truth")
     parser.add_argument("--strokes", type=int, help=f"Per class. Default: {PIXELS_PER_CLASS} lone pixels instead.")
+    parser.add_argument("--apart", action="store_true", help="Put each stroke of a class in another field.")
     parser.add_argument("--draws", type=int, default=10)
     parser.add_argument("--prepare", default="auto")
     parser.add_argument("--update", action="store_true", help="Time the live update, after a stroke for each draw.")
@@ -73,10 +82,10 @@ def main() -> None:
         time_updates(scene, settings, options.strokes or 1, options.draws)
         return
     prepared, results = prepare(scene.measurements, settings), []
+    strokes, lone = options.strokes, Budget(PIXELS_PER_CLASS, percent=False)
     print("real  stated  low  high")
     for rng in map(np.random.default_rng, range(options.draws)):
-        lone = Budget(PIXELS_PER_CLASS, percent=False)
-        given = painted(scene, options.strokes, rng) if options.strokes else lone.hide(scene.given, rng)
+        given = painted(scene, strokes, rng, options.apart) if strokes else lone.hide(scene.given, rng)
         model = fit_model(prepared, Training(scene.classes, given), settings)
         real = (model.labels == scene.given)[(given == UNLABELED) & (scene.given != UNLABELED)].mean()
         stated = model.estimate and model.estimate.accuracy
