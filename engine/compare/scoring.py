@@ -11,6 +11,7 @@ from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 from ..base.arrays import UNLABELED, Ints
 from ..base.problems import Refusal
+from ..base.threads import on_this_thread
 from ..catalog import CLASSIFIERS, METHODS
 from ..dataset import Grouping
 from ..geometry import Geometry
@@ -53,6 +54,8 @@ class Score:
     members: dict[str, float]
 
 
+# The clock is this thread's.
+@on_this_thread()
 def score_run(table: LabeledTable, order: Order) -> Score:
     split = draw_split(
         table.truth, order.budget, order.folds, order.repeat, order.fold, order.settings.seed, table.units

@@ -24,7 +24,7 @@ LOSSY = (".jpg", ".jpeg")
 # A color's number has this bit set, so that it is never taken for a class number.
 COLOR = 1 << 32
 NOTICE = "labels-file"
-SEPARATORS = str.maketrans(",;", "  ")
+SEPARATORS = str.maketrans(',;"', "   ")
 
 
 def with_labels_file(dataset: SceneDataset, options: ImportOptions, keep_classes: bool = False) -> SceneDataset:
@@ -128,8 +128,11 @@ def _read_matrix(path: Path, frame: Frame) -> Raster | None:
     else:
         check_size(path.stat().st_size)
         try:
-            with warnings.catch_warnings(action="error"), path.open(encoding="utf-8-sig") as file:
-                values = np.loadtxt((line.strip().translate(SEPARATORS) or "0" for line in file), ndmin=2)
+            lines = path.read_text(encoding="utf-8-sig").translate(SEPARATORS).splitlines()
+            # In a list of pixels, a blank line is a pixel with no label. In a matrix it is nothing.
+            blank = "0" * (len(lines) > frame.height * frame.width / 2)
+            with warnings.catch_warnings(action="error"):
+                values = np.loadtxt([line.strip() or blank for line in lines], comments=None, ndmin=2)
         except (ValueError, UserWarning):
             return None
     if values.size == frame.height * frame.width and values.size in values.shape:

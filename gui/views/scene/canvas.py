@@ -86,12 +86,18 @@ class SceneCanvas(Figure):
             colors[selection] = SELECTED
         # The picture's own colors would mix with those of the classes, and turn one into another.
         covered = layer == ALL_LABELS and self.colors.opacity.value() >= FAINT and status.inferred.any()
-        self.picture.setImage(self._in_gray if covered else self._in_color, autoLevels=False)
+        self.picture.setImage(self._in_gray if covered else self.in_color, autoLevels=False)
         self.overlay.setImage(on_canvas(self._dataset, colors), autoLevels=False)
         suspects = np.flatnonzero((status.flag == Flag.SUSPECT) & (layer != NOTHING and not self.printing))
         self._rings.setData(pos=self._centers(suspects[:MOST_RINGS]), size=13, brush=None, pen=self.pen("#FF3B30", 1.5))
         self._mark_selection()
         self.set_keys(self._keys(layer))
+
+    def mark(self, marker: pg.ScatterPlotItem, rows: Ints) -> Floats:
+        """A white square in a black one shows on any picture. Return where the squares are."""
+        centers, pens = self._centers(np.repeat(rows, 2)), [self.pen("black", 4), self.pen("white", 2)] * len(rows)
+        marker.setData(pos=centers, symbol="s", size=15, brush=None, pen=pens)
+        return centers
 
     def numbers(self) -> Iterable[Sequence[Any]]:
         status, cell = self._session.status, self._dataset.table.cell
@@ -137,9 +143,9 @@ class SceneCanvas(Figure):
         return []
 
     def _draw_picture(self) -> None:
-        self._in_color = self.colors.picture()
-        self._in_gray = self._in_color.copy()
-        self._in_gray[..., :3] = self._in_color[..., :3].mean(axis=2, keepdims=True, dtype=np.float32)
+        self.in_color = self.colors.picture()
+        self._in_gray = self.in_color.copy()
+        self._in_gray[..., :3] = self.in_color[..., :3].mean(axis=2, keepdims=True, dtype=np.float32)
         self.redraw()
 
     def _frame_names(self) -> list[pg.TextItem]:
@@ -162,11 +168,8 @@ class SceneCanvas(Figure):
                 self.brush.translateBy(center - self.brush.viewRect().center())
 
     def _mark_selection(self) -> None:
-        """A white square in a black one shows on any picture."""
         selection = self._session.selection
-        rows = np.repeat(selection, 2) if len(selection) == 1 and not self.printing else selection[:0]
-        pens = [self.pen("black", 4), self.pen("white", 2)][: len(rows)]
-        self._marker.setData(pos=self._centers(rows), symbol="s", size=15, brush=None, pen=pens)
+        self.mark(self._marker, selection if len(selection) == 1 and not self.printing else selection[:0])
 
     def _centers(self, rows: Ints) -> Floats:
         lines, columns = self._dataset.pixels

@@ -27,6 +27,8 @@ TOOLS = {
     "Eraser": "Rub out labels of your own.",
 }
 SELECT, BRUSH, ERASER = range(3)
+# On dark gray, a pressed button looks like the others.
+IN_HAND = ":checked { background: rgba(50, 130, 215, 70); border: 1px solid rgb(50, 130, 215); border-radius: 3px }"
 NEW_CLASS = "New class…"
 WIDEST_BRUSH = 99
 # The first brush is this share of the scene's longer side: about four pixels on the screen.
@@ -80,6 +82,8 @@ class ClassPicker(QComboBox):
 
 
 class SceneView(DataView):
+    starts_enlarged = True
+
     def __init__(self, session: Session, activity: Activity) -> None:
         super().__init__(session, activity)
         self._dataset = dataset = cast(SceneDataset, session.dataset)
@@ -87,7 +91,7 @@ class SceneView(DataView):
         self.key_target = self.canvas.view
         self.tools = QButtonGroup(self)
         for tool, (name, tip) in enumerate(TOOLS.items()):
-            self.tools.addButton(make(QToolButton, text=name, toolTip=tip, checkable=True), tool)
+            self.tools.addButton(make(QToolButton, text=name, toolTip=tip, checkable=True, styleSheet=IN_HAND), tool)
         self.picker = ClassPicker(session)
         self.diameter = make(QSpinBox, minimum=1, maximum=WIDEST_BRUSH, singleStep=2, suffix=" px")
         self.diameter.setAccessibleName("Width of the brush")

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Mapping
+from html import unescape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -42,19 +43,19 @@ def read(path: Path) -> Raster:
         listed = [item for item in header.get(key, ()) if item]
         return listed if len(listed) == layout.nbands else []
 
-    unit = header.get("wavelength units", "")
+    unit = unescape(header.get("wavelength units", ""))
     shown = [int(float(band)) - 1 for band in header.get("default bands", ())]
     georeference, notices = _georeference(header)
     return Raster(
         values.transpose([order.index(axis) for axis in "lsb"]),
-        band_names=tuple(per_band("band names")),
+        band_names=tuple(map(unescape, per_band("band names"))),
         wavelengths=tuple(map(float, per_band("wavelength"))),
         unit=UNITS.get(unit.lower(), unit),
         shown=tuple(shown) if len(shown) == 3 and 0 <= min(shown) <= max(shown) < layout.nbands else (),
         bad_bands=tuple(band for band, good in enumerate(per_band("bbl")) if not float(good)),
         no_data=float(header["data ignore value"]) if "data ignore value" in header else None,
         georeference=georeference,
-        class_names=tuple(header.get("class names", ())),
+        class_names=tuple(map(unescape, header.get("class names", ()))),
         notices=notices,
     )
 
@@ -64,10 +65,10 @@ def _header(path: Path) -> dict[str, Any]:
         text = file.read(LONGEST_HEADER).decode("utf-8-sig", "replace")
     if not text.lstrip().startswith("ENVI"):
         raise Refusal("It is not an ENVI header, which starts with the word ENVI. Save the scene as ENVI or TIFF.")
-    # The reader takes only a path, in the system's encoding, and instruments write µm and °C in their own.
+    # The reader takes only a path, in the system's encoding, so it gets ASCII. Instruments write µm in their own.
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         copy = Path(folder, "scene.hdr")
-        copy.write_bytes(text.lstrip().replace("µ", "u").replace("\ufffdm", "um").encode("ascii", "replace"))
+        copy.write_bytes(text.lstrip().replace("\ufffdm", "µm").encode("ascii", "xmlcharrefreplace"))
         header = {"byte order": "0", **envi.read_envi_header(str(copy))}
     if "spectral library" in header.get("file type", "").lower():
         raise Refusal("It is an ENVI spectral library, not a scene. Export its spectra as a table.")

@@ -159,6 +159,7 @@ def write_palette(name):
         ("m.mat", lambda name: savemat(name, {"gt": MASK.astype(float)})),
         ("m.npy", lambda name: np.save(name, MASK)),
         ("m.csv", lambda name: np.savetxt(name, MASK, "%d", ",")),
+        ("m.csv", lambda name: np.savetxt(name, MASK, '"%d"', ";", footer="\n", comments="")),
         ("m.txt", lambda name: np.savetxt(name, MASK.ravel())),
         ("m.csv", lambda name: Path(name).write_text("\n".join(["class", *(str(n or "?") for n in MASK.flat)]))),
     ],
@@ -172,8 +173,10 @@ def test_labels_come_from_any_picture_or_matrix_of_numbers(opened, write_envi, n
 def test_labels_may_be_colors_or_have_names_or_lie_beside_the_cube(opened, write_envi):
     Image.fromarray(np.dstack([255 * (MASK == 4), 0 * MASK, 255 * (MASK == 12)]).astype(np.uint8)).save("paint.png")
     assert labels_of(opened(write_envi(CUBE), labels_file="paint.png"))[1, 2] == "#ff0000"
-    named = write_envi(np.minimum(MASK // 4, 2)[..., None], "classes", extra="class names = {Unclassified, oak, elm}")
-    assert labels_of(opened("cube.hdr", labels_file=named))[7, 10] == "elm"
+    named = write_envi(np.minimum(MASK // 4, 2)[..., None], "classes")
+    with Path(named).open("a", encoding="utf-8") as header:
+        header.write("class names = {Unclassified, oak, Föhre}")
+    assert labels_of(opened("cube.hdr", labels_file=named))[7, 10] == "Föhre"
     savemat("both.mat", {"cube": CUBE, "field_gt": MASK})
     assert opened("both.mat").classes == ("4", "12")
 
