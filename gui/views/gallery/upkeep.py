@@ -35,8 +35,8 @@ _LEARN_FROM = {
 class Upkeep(QWidget):
     """A line above the pictures, there only while something is amiss."""
 
-    def __init__(self, session: Session, activity: Activity, menu: QMenu) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, session: Session, activity: Activity, menu: QMenu) -> None:
+        super().__init__(parent)
         self._session, self._activity, self._thumbnails = session, activity, Thumbnails.of(session)
         self._album: Album = session.dataset.details
         self.text, self.button = plain_label(muted=True, scale=0.88), QPushButton()

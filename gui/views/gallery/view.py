@@ -74,7 +74,7 @@ class Gallery(DataView):
 
         self.menu = QMenu(self)
         self.menu.addActions([self.single, self.alike, self.confirm, self.again])
-        self.upkeep = Upkeep(session, activity, self.menu) if has_pictures(session.dataset) else None
+        self.upkeep = Upkeep(self, session, activity, self.menu) if has_pictures(session.dataset) else None
         if self.upkeep is None:
             self.menu.addAction("Flip the Pictures", Thumbnails.of(session).turn)
         more = make(QToolButton, text="More  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
