@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from ...engine.base.arrays import Floats, Ints
+from ...engine.base.arrays import UNLABELED, Floats, Ints
 from ...engine.reporting.wording import why_it_stopped
 from ...engine.runs.result import Basis, RunResult
 from ..session import Session
@@ -118,7 +118,9 @@ class CountsPlot(Figure):
     def _totals(self, result: RunResult) -> tuple[Ints, Ints, Ints]:
         """After each round: rows added per class, rows relabeled, and rows that stand rejected."""
         labeling = self._session.labeling
-        added = [np.bincount(labeling.current(one.labels), minlength=len(labeling.names)) for one in result.rounds]
+        # Rows that were added to a class since undone have no label.
+        labels = [labeling.current(one.labels) for one in result.rounds]
+        added = [np.bincount(some[some != UNLABELED], minlength=len(labeling.names)) for some in labels]
         waiting = np.zeros(len(result.given), dtype=bool)
         rejected = []
         for one in result.rounds:
