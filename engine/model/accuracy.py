@@ -11,17 +11,20 @@ from ..validation.intervals import accuracy_interval, compare_paired, share_inte
 from .review import Review
 
 # These were set on the development tables of docs/quality.md, for the narrowest intervals that hold.
-# The weight of the unlabeled rows' own mean confidence, which is steadier than a count of a few labels, and the number
-# of labels that it is worth.
-CONFIDENCE_WEIGHT = 0.4
-CONFIDENCE_WORTH = 2
-# Folds learn from fewer labels than the final fit, which may therefore avoid this share of their errors, times the
-# accuracy: more labels do little for classes that overlap.
+# The unlabeled rows' own mean confidence is steadier than a count of a few labels. The two weigh the same at this many.
+EVEN_AT = 100
+# With that confidence, each label is worth this many, and this many are added.
+LABEL_WORTH, CONFIDENCE_WORTH = 1.4, 6
+# Few labels of classes that overlap flatter a fit: the lower end falls by this times the error, over √labels.
+OVERLAP_LOSS = 1.5
+# Folds learn from fewer labels than the final fit, which may therefore avoid this share of their errors.
 FOLD_LOSS = 0.3
 # The share of the misses on rows that were asked for that may say nothing of the other rows.
 ASKED_MISSES = 0.8
-# The share of a cluster without labels that the lower end counts as wrong.
-UNSEEN_LOSS = 0.7
+# The part of the excused misses that the stated figure forgives. The upper end forgives them all.
+FORGIVEN = 0.3
+# The least share of a cluster without labels that the lower end counts as wrong.
+UNSEEN_LOSS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,39 +55,40 @@ def estimate_accuracy(review: Review, unlabeled: Unlabeled | None, suspects: Sus
 
 def _on_unlabeled(review: Review, unlabeled: Unlabeled, suspects: Suspects, asked: Ints) -> Interval:
     """The checked rows need not resemble the unlabeled ones, in their mix of classes or in how hard they are."""
-    actual, right, rows = review.actual, review.right, review.held_out.rows
-    shares = unlabeled.proba.mean(axis=0)
-    checked = np.bincount(actual, minlength=len(shares))
-    # First as if every class had labels.
-    expected = float(np.minimum(unlabeled.proba.max(axis=1) / (1 - unlabeled.unseen), 1).mean())
-    confidence = review.calibration.confidence(review.held_out.proba)
-    n_rows = len(unlabeled.proba)
-    n_units = n_rows if unlabeled.units is None else len(np.unique(unlabeled.units))
-
-    def weighted(weights: Floats) -> Interval:
-        weights = weights / weights.sum()
-        counted = _shifted(float(weights @ right), float(weights @ confidence), expected)
-        value = (1 - CONFIDENCE_WEIGHT) * counted + CONFIDENCE_WEIGHT * expected
-        # Uneven weights count as fewer rows, and a few unlabeled rows add luck of their own.
-        count = 1 / (weights @ weights * len(right) / review.worth + 1 / n_units) + CONFIDENCE_WORTH
-        return share_interval(value * count, count)
-
-    # The shares are themselves estimated, so the interval spans both mixes of classes.
-    as_given, as_predicted = weighted(np.ones(len(actual))), weighted(shares[actual] / checked[actual])
-    low, high = min(as_given.low, as_predicted.low), max(as_given.high, as_predicted.high)
-    value = (as_given.value + as_predicted.value) / 2
+    n_rows, shares = len(unlabeled.proba), unlabeled.proba.mean(axis=0)
+    checked = np.bincount(review.actual, minlength=len(shares))
+    value, count = _in_their_mix(review, unlabeled, shares[review.actual] / checked[review.actual])
+    # A miss may be no error, as the label is wrong, or the row was asked for because it is hard.
+    missed = review.held_out.rows[~review.right]
+    excuses = np.maximum(suspects.score[missed] * suspects.flagged[missed], ASKED_MISSES * np.isin(missed, asked))
+    value += (1 - value) * FORGIVEN * excuses.sum() / max(1, len(missed))
+    worth = LABEL_WORTH * count + CONFIDENCE_WORTH
+    low, _, high = share_interval(value * worth, worth)
     # Nothing has checked a class with one label: its rows may all be right, or half of them wrong.
     unchecked = float(shares[checked == 0].sum())
-    # A miss may be no error, as the label is wrong, or the row was asked for because it is hard. That is never
-    # certain, so it moves only the upper end.
-    missed = rows[~right]
-    excuses = np.maximum(suspects.score[missed] * suspects.flagged[missed], ASKED_MISSES * np.isin(missed, asked))
-    high += (1 - high) * max(unchecked, excuses.mean() if len(missed) else 1, FOLD_LOSS * value)
+    high += (1 - high) * max(unchecked, excuses.mean() if len(missed) else 1, FOLD_LOSS)
+    low *= (1 - unchecked / 2) * max(0, 1 - OVERLAP_LOSS * (1 - value) / math.sqrt(count))
     # Nor has anything checked the parts of the table that the labels keep away from.
-    low *= (1 - unchecked / 2) * (1 - max(unlabeled.uncovered, UNSEEN_LOSS * (unlabeled.unseen > 0).mean()))
-    value *= 1 - unlabeled.unseen.mean()
+    unseen = unlabeled.unseen.mean()
+    low *= 1 - max(unlabeled.uncovered, unseen, UNSEEN_LOSS * (unlabeled.unseen > 0).mean())
+    value *= 1 - unseen
     # Only a whole number of rows can be right.
     return Interval(math.floor(min(low, value) * n_rows) / n_rows, float(value), math.ceil(high * n_rows) / n_rows)
+
+
+def _in_their_mix(review: Review, unlabeled: Unlabeled, weights: Floats) -> tuple[float, float]:
+    """The accuracy if every class had labels, and the number of independent labels behind it.
+
+    `weights` give the checked rows the mix of classes that is predicted for the unlabeled ones.
+    """
+    weights = weights / weights.sum()
+    expected = float(np.minimum(unlabeled.proba.max(axis=1) / (1 - unlabeled.unseen), 1).mean())
+    confidence = review.calibration.confidence(review.held_out.proba)
+    counted = _shifted(float(weights @ review.right), float(weights @ confidence), expected)
+    # Uneven weights count as fewer rows, and a few unlabeled rows add luck of their own.
+    n_units = len(unlabeled.proba if unlabeled.units is None else np.unique(unlabeled.units))
+    count = float(1 / (weights @ weights * len(weights) / review.worth + 1 / n_units))
+    return expected + (counted - expected) * count / (count + EVEN_AT), count
 
 
 def _shifted(accuracy: float, confidence: float, expected: float) -> float:

@@ -17,6 +17,7 @@ from ..base.arrays import UNLABELED, Floats, Ints, Mask
 from ..base.problems import Refusal
 from ..dataset import Grouping, Measurements
 from ..prepare.prepared import prepare
+from ..prepare.steps.cytometry.channels import with_events_recognized
 from ..prepare.steps.spectra.axis import recognized
 from ..quantification.evidence import Checks, Evidence
 from ..quantification.shares import LabeledRows, shares_by
@@ -31,7 +32,7 @@ DEFAULTS["positions"] = None
 _Parameters: Any = make_dataclass(
     "_Parameters", [(name, Any, field(default=value)) for name, value in DEFAULTS.items()], eq=False, repr=False
 )
-# Missing values are filled in by the scaler.
+# Missing values are filled in by the preparation.
 _NUMBERS = {"dtype": (np.float64, np.float32), "ensure_all_finite": False}
 
 
@@ -54,7 +55,8 @@ class Labeler(ClassifierMixin, BaseEstimator, _Parameters):
         # A copy, as what is computed on first use must not see the caller's later changes.
         headers = enumerate(getattr(self, "feature_names_in_", ()))
         names = tuple(str(name) for column, name in headers if column not in self._position_columns)
-        self._rows = recognized(replace(self._measurements(table.copy()), feature_names=names))
+        rows = replace(self._measurements(table.copy()), feature_names=names)
+        self._rows = with_events_recognized(recognized(rows))
         self.transduction_ = self.classes_[self._model.labels]
         return self
 

@@ -15,7 +15,7 @@ from ..methods.auto import find_suspects
 from ..methods.contract import Fit, Step, Task, finish, start
 from ..prepare.prepared import Prepared
 from ..settings import Settings
-from ..validation.assessment import Estimate, OutOfFold, Suspects
+from ..validation.assessment import Estimate, OutOfFold, Suspects, Unit
 from ..validation.calibration import with_confidence
 from ..validation.specimens import once_each, pooled, spread, with_replicates
 from .accuracy import Unlabeled, estimate_accuracy
@@ -72,9 +72,10 @@ class Fitting:
         self.known, own = spread(self.given, specimens), spread(self.task_codes(training.own), specimens)
         n_rows, n_columns = prepared.geometry.points.shape
         check_job(n_rows, n_columns, len(present), settings, int((self.known != UNLABELED).sum()))
-        self.asked = np.flatnonzero(training.of_origin(Origin.ASKED))
         task = Task(prepared.geometry, own, len(present), settings, cancel or Cancel(), training.grouping)
         self.task, self.unit = with_units(task, prepared.measurements)
+        # People paint where nothing is painted yet, so a stroke is as hard as a row that was asked for.
+        self.asked = task.labeled if self.unit is Unit.STROKE else np.flatnonzero(training.of_origin(Origin.ASKED))
         self.cross_validation = CrossValidation(self.task)
         self._steps = start(self.task)
         self._fit: Fit | None = None

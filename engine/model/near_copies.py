@@ -4,23 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 from scipy.stats import wasserstein_distance
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Ints
 from ..dataset import Measurements
 from ..geometry.distances import squared_matrix
 from ..geometry.neighbors import nearest
 from ..methods.contract import Task
 from ..validation.assessment import Unit
+from ..validation.strokes import strokes_in
 from .familiarity import excess, tie
 from .review import from_one_group
 
-SCENE = "scene"
-# Pixels that share an edge or a corner.
-TOUCHING = 1.5
 # Labels that are clustered, and unlabeled rows that are measured, at most.
 SAMPLE_ROWS = 1_000
 # Labels drawn at random pass this multiple of the Kolmogorov-Smirnov scale once in 200 draws.
@@ -37,8 +32,8 @@ def with_units(task: Task, measurements: Measurements) -> tuple[Task, Unit]:
         return task, Unit.SPECIMEN if task.units is task.grouping.specimens else Unit.GROUP
     if from_one_group(task):
         return task, Unit.GROUP
-    if measurements.kind == SCENE and measurements.positions is not None:
-        unit, clusters = Unit.STROKE, _strokes(measurements.positions[task.labeled], task.given[task.labeled])
+    if (strokes := strokes_in(measurements, task.given)) is not None:
+        unit, clusters = Unit.STROKE, np.unique(strokes[task.labeled], return_inverse=True)[1]
     else:
         unit, clusters = Unit.NEAR_COPIES, _near_copies(task)
     if len(np.unique(clusters)) == len(clusters):
@@ -46,13 +41,6 @@ def with_units(task: Task, measurements: Measurements) -> tuple[Task, Unit]:
     groups = np.arange(len(task.given)) + clusters.max() + 1
     groups[task.labeled] = clusters
     return replace(task, grouping=replace(task.grouping, groups=groups)), unit
-
-
-def _strokes(places: Floats, labels: Ints) -> Ints:
-    """A code per labeled pixel, shared by those of one class that touch."""
-    pairs = KDTree(np.column_stack([places, 2 * TOUCHING * labels])).query_pairs(TOUCHING, output_type="ndarray")
-    links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(labels),) * 2)
-    return connected_components(links, directed=False)[1]
 
 
 def _near_copies(task: Task) -> Ints:

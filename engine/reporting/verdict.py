@@ -141,6 +141,10 @@ def _too_little(result: RunResult, stated: Interval | None) -> tuple[str, Line]:
     if found.basis is Basis.TRUE_CLASSES and stated:
         return "Too few true classes to tell how well", Line(f"It could be {span(stated)} right.", Remedy.SPOT_CHECK)
     so_far = f"It could be {span(stated)} right. " if stated else ""
+    if found.unit is Unit.STROKE and stated:
+        return "Strokes cannot tell how well", Line(
+            f"{so_far}Checking random pixels gives a figure.", Remedy.SPOT_CHECK
+        )
     few, cure = {
         Unit.ROW: ("labels", "Five or more for each class give a figure."),
         Unit.SPECIMEN: ("labeled specimens", "Replicates count once: each class needs five or more specimens."),

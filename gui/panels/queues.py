@@ -33,6 +33,8 @@ WORDS = {
     Queue.CHANGED: ("Changed", "Labeled differently than in the run before.", "Nothing differs from an earlier run."),
 }
 
+# In pixels. The rest of the line is for the row's class and confidence.
+WIDEST_NAME = 130
 QUEUE_BUTTON_STYLE = """
 QPushButton { border: 1px solid rgba(128, 128, 128, 110); border-radius: 3px; padding: 3px 2px; outline: none }
 QPushButton:hover, QPushButton:focus { background: rgba(128, 128, 128, 45) }
@@ -95,6 +97,7 @@ class QueuePanel(QWidget):
         self.view.verticalHeader().hide()
         header = self.view.horizontalHeader()
         header.hide()
+        header.setResizeContentsPrecision(20)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.empty = plain_label(muted=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -129,7 +132,7 @@ class QueuePanel(QWidget):
         _, explanation, when_empty = WORDS[session.queue]
         self.explanation.setText(explanation)
         self._model.reload()
-        self.view.horizontalHeader().resizeSection(0, 78 if session.status.specimens is None else 120)
+        self.view.horizontalHeader().resizeSection(0, min(self.view.sizeHintForColumn(0), WIDEST_NAME))
         finished = session.result is not None and session.result.predictions is not None
         self.empty.setText(when_empty if finished else "Rows to review are listed here after a run.")
         self._pages.setCurrentWidget(self.view if len(self._model.rows) else self.empty)

@@ -86,6 +86,11 @@ class VerdictPanel(QWidget):
                 return Verdict(
                     "The verdict will say how far to trust the result, and what to check.", "Ready. Press Run."
                 )
+            if session.dataset.kind == "scene":
+                return Verdict(
+                    "Drag the brush over a few places of each class. Two classes are enough to run.",
+                    "Start by painting",
+                )
             return Verdict(
                 "Type a class for each row below. Two classes are enough to run.", "Start by labeling a few rows"
             )
