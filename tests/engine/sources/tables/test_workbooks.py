@@ -1,4 +1,4 @@
-"""Workbooks as people keep them. `scripts/libreoffice/check.py` also sorts such exports in a spreadsheet."""
+"""Workbooks as people keep them. `scripts/libreoffice/check_exports.py` also sorts such exports in a spreadsheet."""
 
 import re
 import zipfile
