@@ -103,6 +103,7 @@ class MainWindow(QMainWindow):
         page = ResultsPage(self.session, self.commands.spot_check, self.commands.report)
         page.show_rows.connect(self.commands.show_label.trigger)
         page.leave_out.connect(self._leave_out)
+        page.run.connect(self.commands.run.trigger)
         self._pages.addWidget(page)
         return page
 

@@ -61,7 +61,7 @@ def check(wine: Wine, commands: Path, folder: Path, steps: list[str], pytest_opt
         write_table(folder / name, labeled)
     no_console = [wine.python, HELPERS / "no_console.py"]
     compare = ["compare", "full-*.csv", "-o", "compared", "--methods", "supervised,auto", "--repeats", "2"]
-    plans = {
+    plans: dict[str, tuple[list[Path | str], str]] = {
         "label": ([commands / "fewlabel.exe", "label", "few.csv", "-o", "labeled.xlsx"], "labeled.xlsx"),
         "compare": (
             [*no_console, commands / "fewlabel-window.exe", *compare, "--workers", "1"],
@@ -72,7 +72,14 @@ def check(wine: Wine, commands: Path, folder: Path, steps: list[str], pytest_opt
     for step in steps:
         print(f"== {step}", flush=True)
         if step == "tests":
-            pytest = [commands / "python.exe", "-m", "pytest", "-p", "no:cacheprovider", *pytest_options]
+            pytest: list[Path | str] = [
+                commands / "python.exe",
+                "-m",
+                "pytest",
+                "-p",
+                "no:cacheprovider",
+                *pytest_options,
+            ]
             wine.run(*pytest, cwd=ROOT, seconds=TESTS_SECONDS)
             continue
         command, product = plans[step]

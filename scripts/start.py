@@ -16,13 +16,14 @@ if sys.version_info < (3, 11):  # noqa: UP036 - any Python may be the one that s
 from environment import ROOT, set_up
 
 LOAD_QT = "from fewlabel.gui.preflight import load_qt; load_qt()"
+ON_ALL_CORES = ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "worksteal"]
 
 
 def run_tests(options: list[str]) -> int:
     python = set_up("test", "cluster")
     # Without this, a missing system library would show as a traceback from pytest's Qt plugin.
     refused = subprocess.run([python, "-c", LOAD_QT], env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}).returncode
-    return refused or subprocess.run([python, "-m", "pytest", *options], cwd=ROOT).returncode
+    return refused or subprocess.run([python, "-m", "pytest", *(options or ON_ALL_CORES)], cwd=ROOT).returncode
 
 
 def run_app(arguments: list[str]) -> int:

@@ -15,7 +15,8 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # Each thread holds a piece's arrays, and competes with the window for Python's lock.
 MOST_THREADS = 4

@@ -32,6 +32,7 @@ def with_units(task: Task, measurements: Measurements) -> tuple[Task, Unit]:
         return task, Unit.SPECIMEN if task.units is task.grouping.specimens else Unit.GROUP
     if from_one_group(task):
         return task, Unit.GROUP
+    clusters: Ints
     if (strokes := strokes_in(measurements, task.given)) is not None:
         unit, clusters = Unit.STROKE, np.unique(strokes[task.labeled], return_inverse=True)[1]
     else:

@@ -135,6 +135,6 @@ def _evidence(task: Task, tree: _Tree, leaves: Ints, distances: Floats, density:
     expected = density[leaves].sum()
     closed = np.isin(tree.neighbors[leaves], leaves).mean()
     others = np.delete(np.where(task.given[tree.rows] == UNLABELED, distances, np.nan), leaves)
-    own = np.median(distances[leaves]) + np.finfo(np.float32).tiny
-    usual = own / FARTHEST if np.isnan(others).all() else max(np.nanmedian(others), own / FARTHEST)
+    own = float(np.median(distances[leaves]) + np.finfo(np.float32).tiny)
+    usual = own / FARTHEST if np.isnan(others).all() else max(float(np.nanmedian(others)), own / FARTHEST)
     return np.array([np.log(expected), closed, np.log(max(1, own / usual)), np.log(share)])

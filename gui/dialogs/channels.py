@@ -27,5 +27,7 @@ def ask_channels(parent: QWidget, dataset: Dataset) -> ImportOptions | None:
     wanted = (
         Role.NUMBER if channels.item(line).checkState() == CHECKED else Role.IGNORED for line in range(len(offered))
     )
-    changed = {index: role for index, role in zip(offered, wanted, strict=True) if role != dataset.columns[index].role}
+    changed: dict[int | str, Role] = {
+        index: role for index, role in zip(offered, wanted, strict=True) if role != dataset.columns[index].role
+    }
     return replace(dataset.options, roles={**dataset.options.roles, **changed}) if changed else None

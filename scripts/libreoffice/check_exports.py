@@ -1,4 +1,4 @@
-"""Label workbooks, then open and sort each export in LibreOffice: `python scripts/libreoffice/check_exports.py FILE...`.
+"""Label workbooks, then sort each export in LibreOffice: `python scripts/libreoffice/check_exports.py FILE...`.
 
 The first column of each table must name its rows, and the next two must hold numbers. It needs `soffice`, and a Python
 that can import LibreOffice's `uno`, which `--python` names.

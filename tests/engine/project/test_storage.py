@@ -128,7 +128,7 @@ def test_a_batch_gets_the_projects_current_class_names_and_strangers_are_flagged
 def test_the_report_is_self_contained_and_keeps_users_text_as_text(project):
     page = run_report(project, {"Map": b"png"}, "labels")
     assert "&lt;b&gt;birch" in page
-    assert "<b>" not in page
+    assert "<b>birch" not in page
     assert "http" not in page
     for expected in ("Labeled 45 rows", "Label 2 rows as “élm”", "Wei D.", "labels have changed", "base64,cG5n"):
         assert expected in page

@@ -59,8 +59,10 @@ def test_from_open_to_a_saved_chart_of_shares_takes_at_most_eight_clicks(user, s
     menu = figure.save_button.menu()
     save = next(action for action in menu.actions() if action.text() == "Save picture…")
     user.will_pick_file(tmp_path / "shares.png")
-    QTimer.singleShot(0, lambda: user.click(menu, menu.actionGeometry(save).center()))
+    QTimer.singleShot(0, lambda: (menu.setActiveAction(save), user.qtbot.keyClick(menu, Qt.Key.Key_Return)))
     user.click(figure.save_button)
+    user.steps += 1
+    user.qtbot.waitUntil((tmp_path / "shares.png").exists)
     user.wait()
     assert user.steps <= 8
     assert QImage(tmp_path / "shares.png").width() > 1000

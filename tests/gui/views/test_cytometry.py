@@ -69,7 +69,7 @@ def test_from_gates_to_an_export_and_a_reopened_project(user, tube, tmp_path, re
     user.open(tmp_path / "p.fewlabel")
     status = user.session.status
     assert np.array_equal(np.array(status.classes)[status.label], labels)
-    assert not to_image(view_of(user).figure, PrintStyle(), 96).isNull()
+    assert not to_image(view_of(user).figure, PrintStyle(dpi=96)).isNull()
 
 
 def test_a_gate_within_a_gate_selects_only_what_is_shown(user, tube):

@@ -1,0 +1,1 @@
+"""What check_windows.py needs of Wine, and the programs that it runs there."""
