@@ -51,18 +51,18 @@ def painted(scene: SceneDataset, strokes: int, rng: np.random.Generator, apart: 
 
 
 def time_updates(scene: SceneDataset, settings: Settings, strokes: int, count: int) -> None:
-    """In CPU time, as the window runs them: first with its curves, and then after each further stroke."""
+    """As the window runs them: first with its curves, and then after each further stroke."""
     rng = np.random.default_rng(0)
     request = RunRequest(settings, scene.classes, painted(scene, strokes, rng))
     prepared, seconds = prepare(scene.measurements, settings), []
     for _ in range(1 + count):
-        began = time.process_time()
+        began = np.array([time.perf_counter(), time.process_time()])
         run(prepared, request)
-        seconds.append(time.process_time() - began)
+        seconds.append([time.perf_counter(), time.process_time()] - began)
         more, code = painted(scene, 1, rng), rng.integers(len(scene.classes))
         request = replace(request, known=np.where(more == code, more, request.known), curves=False)
-    first, update = seconds[0], np.median(seconds[1:])
-    print(f"First run {first:.2f} s; an update {update:.2f} s, which is {update / first:.0%} of it.")
+    for clock, first, update in zip(("Waited", "CPU"), seconds[0], np.median(seconds[1:], axis=0), strict=True):
+        print(f"{clock}: first run {first:.2f} s; an update {update:.2f} s, which is {update / first:.0%} of it.")
 
 
 def main() -> None:

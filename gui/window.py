@@ -202,7 +202,8 @@ class MainWindow(QMainWindow):
 
     def _leave_out(self, columns: list[int]) -> None:
         options = self.session.dataset.options
-        roles = {**options.roles, **dict.fromkeys(columns, Role.IGNORED)}
+        roles = dict(options.roles)
+        roles.update((column, Role.IGNORED) for column in columns)
         job = self.documents.reopen_with(replace(options, roles=roles))
         job.finished.connect(self.commands.show_results.trigger)
         job.finished.connect(lambda _: QTimer.singleShot(0, self, self.commands.run.trigger))

@@ -5,7 +5,7 @@ one thread, and the cores share whole pieces of work, which are cut the same way
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -60,9 +60,10 @@ def on_this_thread() -> Iterator[None]:
         _cores_taken.reset(token)
 
 
-def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_parallel(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`function` of each item, in order."""
-    if _cores_taken.get():
-        return list(map(function, items))
-    with one_blas_thread(), ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool:
-        return list(pool.map(on_this_thread()(function), items))
+    with one_blas_thread():
+        if _cores_taken.get() or len(items) < 2:
+            return list(map(function, items))
+        with ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool:
+            return list(pool.map(on_this_thread()(function), items))

@@ -12,7 +12,8 @@ from ..geometry import Geometry
 from ..geometry.algebra import TINY, inverse_root
 from ..geometry.distances import blocks, laplacian_kernel, squared_matrix
 from ..geometry.graphs import graphs_of
-from ..geometry.spaces import Rows, spaces_of
+from ..geometry.neighbors import nearest
+from ..geometry.spaces import Rows, sample_of, spaces_of
 from ..methods.contract import Task
 
 # Time limits: at most this many rows are ranked, and this many labels are counted as covering them.
@@ -24,17 +25,23 @@ NOISE = 0.1
 
 def first_rows(geometry: Geometry, count: int, seed: int = 0) -> Ints:
     """Representative rows of a table with no labels, best first."""
-    rows = np.random.default_rng(seed).permutation(len(geometry.points))
+    rows = _shuffled(geometry, np.arange(len(geometry.points)), np.random.default_rng(seed))
     return _choose(geometry, Cancel(), no_rows(), rows, np.ones(len(rows)), count)
 
 
 def next_rows(task: Task, proba: Floats, count: int) -> Ints:
     """Unlabeled rows, best first, from `proba` (rows × classes). A close second class puts a row in doubt."""
     rng = np.random.default_rng(task.settings.seed)
-    rows = rng.permutation(task.unlabeled)[: max(POOL_ROWS, count)]
+    rows = _shuffled(task.geometry, task.unlabeled, rng)[: max(POOL_ROWS, count)]
     second, first = np.sort(proba[rows], axis=1)[:, -2:].T
     labeled = rng.permutation(task.labeled)[:COVERING_ROWS]
     return _choose(task.geometry, task.cancel, labeled, rows, np.sqrt(second / first + 1e-6), count)
+
+
+def _shuffled(geometry: Geometry, rows: Ints, rng: np.random.Generator) -> Ints:
+    """Those of the geometry's sample come first."""
+    rows = rng.permutation(rows)
+    return rows[np.argsort(~np.isin(rows, sample_of(geometry).numbers), kind="stable")]
 
 
 @one_blas_thread()
@@ -43,10 +50,9 @@ def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, rows: Ints, doubt
     pool = rows[:POOL_ROWS]
     if not len(pool) or not count:
         return no_rows()
-    kernel, numbers = _kernel_with(geometry, cancel, np.concatenate([labeled, pool]))
-    known, places = np.searchsorted(numbers, labeled), np.searchsorted(numbers, pool)
-    weights = np.zeros(len(numbers), dtype=np.float32)
-    weights[places] = doubt[:POOL_ROWS]
+    kernel = geometry.cached("suggestion kernel", lambda: _kernel(geometry, cancel))
+    known, places = np.unique(_places(geometry, cancel, labeled)), _places(geometry, cancel, pool)
+    weights = np.bincount(places, doubt[:POOL_ROWS], len(kernel)).astype(np.float32)
     # The covariance is `kernel - factor.T @ factor`, where the factor has a row for each label. It is never held whole.
     noisy = kernel[np.ix_(known, known)] + NOISE * np.eye(len(known), dtype=np.float32)
     factor = inverse_root(noisy, cancel) @ kernel[known]
@@ -68,17 +74,18 @@ def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, rows: Ints, doubt
     return np.concatenate([pool[chosen], rows[POOL_ROWS:count]])
 
 
-def _kernel_with(geometry: Geometry, cancel: Cancel, rows: Ints) -> tuple[Floats, Ints]:
-    """A kernel that covers `rows`, and the rows that it covers, in order. A small table's outlives the fit."""
-    if len(geometry.points) > POOL_ROWS + COVERING_ROWS:
-        return _kernel(geometry, cancel, np.sort(rows)), np.sort(rows)
-    every = np.arange(len(geometry.points))
-    return geometry.cached("suggestion kernel", lambda: _kernel(geometry, cancel, every)), every
+def _places(geometry: Geometry, cancel: Cancel, rows: Ints) -> Ints:
+    """Each row's place in the sample, or that of the nearest row there. So one kernel serves every fit."""
+    sample, space = sample_of(geometry), spaces_of(geometry, cancel).local
+    places, outside = np.searchsorted(sample.numbers, rows), ~np.isin(rows, sample.numbers)
+    if outside.any():
+        places[outside] = nearest(Rows.of(geometry, rows[outside]).at(space), sample.at(space), 1, cancel)[1][:, 0]
+    return places
 
 
-def _kernel(geometry: Geometry, cancel: Cancel, numbers: Ints) -> Floats:
-    """Rows × rows. They are alike half by distance, and half along the neighbor graph."""
-    rows = Rows.of(geometry, numbers)
+def _kernel(geometry: Geometry, cancel: Cancel) -> Floats:
+    """Sample × sample. Rows are alike half by distance, and half along the neighbor graph."""
+    rows = sample_of(geometry)
     coordinates = rows.at(spaces_of(geometry, cancel).local)
     squared = squared_matrix(coordinates, coordinates).astype(np.float32)
     kernel = laplacian_kernel(squared / (squared.mean() + TINY)) / 2

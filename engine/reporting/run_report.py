@@ -152,7 +152,7 @@ def _flagged(project: Project, status: RowStatus, most: int) -> str:
             names[status.suggestion[row]],
             confidence_percent(status.confidence[row]) if status.confidence[row] >= 0 else "",
         )
-        for row in np.concatenate(list(each))
+        for row in np.concatenate(list(each)).tolist()
     ]
     headers = ("Row", "Flag", "Label", "Suggestion", "Confidence")
     return _section("Flagged rows", headers, listed, len(rows) - len(listed), "export")

@@ -94,6 +94,8 @@ class QueuePanel(QWidget):
         self.view = RowView(session, self._model, lambda: self._model.rows)
         self.view.setAccessibleName("Rows to review")
         self.view.setShowGrid(False)
+        # A long name ends in what tells it from the others.
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.view.verticalHeader().hide()
         header = self.view.horizontalHeader()
         header.hide()

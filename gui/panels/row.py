@@ -149,7 +149,9 @@ class RowPanel(QWidget):
 
 
 def _number(value: float) -> str:
-    return "missing" if np.isnan(value) else f"{value:.{3 if abs(value) < 1 else 4}g}"
+    if np.isnan(value):
+        return "missing"
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.{3 if abs(value) < 1 else 4}g}"
 
 
 def _line(name: str, *cells: str) -> str:

@@ -29,6 +29,8 @@ class Thumbnails(QObject):
     """One per session. An image is None while it is on its way, and null if its file has moved or changed."""
 
     arrived = Signal()
+    turned: bool
+    _portrait: Portrait | None
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -90,7 +92,7 @@ class Thumbnails(QObject):
         self._job = None
         self._images: OrderedDict[Key, QImage] = OrderedDict()
         self._wanted: dict[Key, None] = {}
-        self._portrait: Portrait | None = None
+        self._portrait = None
         self._bytes, self.turned, self.any_missing = 0, False, False
 
     def _from_pixels(self, row: int) -> QImage:

@@ -40,7 +40,9 @@ class CountsSection(Section):
             box.activated.connect(self._choose)
         self.paired = make(QCheckBox, "&Paired", toolTip="A sample's name means the same donor in each treatment")
         self.paired.clicked.connect(self._choose)
-        self._comparing = holding(row(_label("compared &with", self.control), self.control, self.paired, spacing=8))
+        self._comparing = holding(
+            row(_label("compared &with", self.control), self.control, self.paired, None, spacing=8)
+        )
         self.warning, self.leave_out_button = caution_label(), QPushButton("Leave it out and run again")
         self.leave_out_button.clicked.connect(lambda: self._found and self.leave_out.emit(list(self._found.learned)))
         self.figure = SharesFigure()

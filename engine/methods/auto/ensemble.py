@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.threads import one_blas_thread
+from ...base.threads import in_parallel, one_blas_thread
 from ...catalog import CLASSIFIERS
 from ...geometry import Geometry
 from ...geometry.spaces import Rows, Space
@@ -14,9 +14,9 @@ from ...learners.base import softmax
 from .mixture import LinearTerm
 from .stacking import Stacking
 
-# Memory limits: rows predicted at once, and the values that they may hold.
-PIECE_ROWS = 16_384
-PIECE_VALUES = 2**23
+# Memory limits: rows that one thread predicts at once, and the values that they may hold.
+PIECE_ROWS = 4_096
+PIECE_VALUES = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +55,22 @@ class Ensemble:
         """The probabilities of the rows `numbers`, of the table or of a new batch, and each family's classes."""
         n_classes = self.out_of_fold.shape[1]
         proba = np.empty((len(numbers), n_classes), dtype=np.float32)
-        votes: dict[str, Ints] = {}
         width = sum(one.points.shape[1] for one in (geometry, *geometry.alternatives.values()))
-        size = min(PIECE_ROWS, PIECE_VALUES // (width + n_classes * len(self.stacking.members)))
-        for start in range(0, len(numbers), size):
-            piece = slice(start, start + size)
-            logits, classes = self.logits(self._rows(geometry, numbers[piece]), unweighted)
-            proba[piece] = softmax(logits)
-            for name, labels in classes.items():
-                votes.setdefault(name, np.empty(len(numbers), dtype=np.int16))[piece] = labels
-        return proba, votes
+        size = min(PIECE_ROWS, max(1, PIECE_VALUES // (width + n_classes * len(self.stacking.members))))
+        if self._is_pool(geometry, numbers):
+            size = max(size, len(numbers))
 
-    def _rows(self, geometry: Geometry, numbers: Ints) -> Rows:
-        """The pool itself where it is what is asked for, as the members have scored it already."""
-        pool = self.pool
-        return (
-            pool
-            if geometry.points is pool.table and np.array_equal(numbers, pool.numbers)
-            else Rows.of(geometry, numbers)
-        )
+        def predict_piece(start: int) -> dict[str, Ints]:
+            some = numbers[start : start + size]
+            rows = self.pool if self._is_pool(geometry, some) else Rows.of(geometry, some)
+            logits, classes = self.logits(rows, unweighted)
+            proba[start : start + size] = softmax(logits)
+            return {name: labels.astype(np.int16) for name, labels in classes.items()}
+
+        pieces = in_parallel(predict_piece, range(0, len(numbers), size))
+        names = pieces[0] if pieces else ()
+        return proba, {name: np.concatenate([piece[name] for piece in pieces]) for name in names}
+
+    def _is_pool(self, geometry: Geometry, numbers: Ints) -> bool:
+        """The members have scored the pool already."""
+        return geometry.points is self.pool.table and np.array_equal(numbers, self.pool.numbers)

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -90,9 +90,8 @@ def _dataset(facts: _Facts, files: Mapping[str, bytes]) -> CellDataset:
     columns = tuple(TextColumn(facts.texts[i], one) if i in facts.texts else one for i, one in enumerate(arrays))
     table = ArrayTable(tuple(column.name for column in facts.columns), columns)
     cells = Cells(table=table, notices=facts.reading_notices, **{name: getattr(facts, name) for name in _OF_CELLS})
-    options = ImportOptions(
-        **facts.options | {"roles": {column: Role(role) for column, role in facts.options["roles"]}}
-    )
+    roles = {column: Role(role) for column, role in facts.options["roles"]}
+    options = replace(ImportOptions(**facts.options), roles=roles)
     return cell_dataset(
         cells, facts.columns, facts.features, classes=facts.classes, notices=facts.notices, options=options, **labels
     )

@@ -58,7 +58,7 @@ def own_members(task: Task, splits: Splits) -> list[Member]:
     """The members that take part whichever classifiers are checked."""
     geometry = task.geometry
     jobs: list[Callable[[], list[Member]]] = [
-        *(partial(_kernels_and_trees, task, splits, step) for step in (None, *geometry.alternatives)),
+        *(partial(part, task, splits, step) for step in (None, *geometry.alternatives) for part in (_trees, _kernels)),
         partial(_graph_members, task, splits),
         partial(_replicate_members, task, splits),
     ]
@@ -66,9 +66,15 @@ def own_members(task: Task, splits: Splits) -> list[Member]:
     return [member for members in done for member in members]
 
 
-def _kernels_and_trees(task: Task, splits: Splits, step: str | None) -> list[Member]:
+def _trees(task: Task, splits: Splits, step: str | None) -> list[Member]:
+    trees = Trees(replace(splits, rows=splits.rows.without(step)), task.settings.seed)
+    member = Member("trees", TREES, trees.out_of_fold, trees.scores)
+    return [member if step is None else _in_alternative(member, step)]
+
+
+def _kernels(task: Task, splits: Splits, step: str | None) -> list[Member]:
     splits = replace(splits, rows=splits.rows.without(step))
-    spaces, trees = spaces_of(task.geometry.without(step), task.cancel), Trees(splits, task.settings.seed)
+    spaces = spaces_of(task.geometry.without(step), task.cancel)
     kernels: dict[str, tuple[Space, Kernel]] = {
         "Gaussian, plain": (plain, gaussian_kernel),
         "linear, whitened": (spaces.whitened, None),
@@ -77,9 +83,10 @@ def _kernels_and_trees(task: Task, splits: Splits, step: str | None) -> list[Mem
     }
     if step is None:
         kernels["Gaussian, iterated"] = spaces.local_iterated, gaussian_kernel
-    members = [Member("trees", TREES, trees.out_of_fold, trees.scores)]
-    for name, (space, kernel) in kernels.items():
-        members.append(_closed_form(name, KERNELS, KernelRidge(splits, space, kernel, spaces.sample), space is plain))
+    members = [
+        _closed_form(name, KERNELS, KernelRidge(splits, space, kernel, spaces.sample), space is plain)
+        for name, (space, kernel) in kernels.items()
+    ]
     return members if step is None else [_in_alternative(member, step) for member in members]
 
 
