@@ -1,14 +1,17 @@
-"""Files of earlier versions. Each `-export` file beside a stored project was written by the version that saved it."""
+"""Files of each format version. The `-export` file beside a project was written by the version that saved it."""
 
 import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 
 from fewlabel.engine import cli
+from fewlabel.engine.base.problems import Cancel
 from fewlabel.engine.methods.contract import StopReason
+from fewlabel.engine.project.apply import model_of
 from fewlabel.engine.project.storage import load_project, save_project
 from fewlabel.engine.reporting.wording import measured_on, why_it_stopped
 from fewlabel.engine.runs.result import Basis
@@ -61,6 +64,14 @@ def test_a_stored_project_exports_what_it_did_also_once_saved_again(tmp_path, na
     save_project(load_project(STORED / f"{name}.fewlabel"), tmp_path / "again.fewlabel")
     for project in (STORED / f"{name}.fewlabel", tmp_path / "again.fewlabel"):
         assert export(project, tmp_path / "out.csv").read_bytes() == (STORED / f"{name}-export.csv").read_bytes()
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_a_stored_run_can_be_fitted_again_to_label_a_new_batch(name):
+    project = load_project(STORED / f"{name}.fewlabel")
+    again = model_of(project, None, Cancel())
+    assert again.prepared.recipe == project.result.recipe
+    assert np.mean(again.labels == project.labeling().current(project.result.labels)) > 0.8
 
 
 def test_a_version_1_workbook_comes_back_as_it_did_with_a_summary_besides(tmp_path):
