@@ -165,6 +165,20 @@ def test_text_files_as_instruments_write_them(tmp_path, above, line, encoding, d
     np.testing.assert_allclose(dataset.X[:, np.argsort(dataset.details.positions)], X[:2], atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("line", "marks"), [('"{}",{}', ",."), ("{};{}", ".,"), ("{}\t{}", " ,"), ("{};{}", "'."), ("{}\t{}", ",.")]
+)
+def test_thousands_may_be_set_apart(tmp_path, line, marks):
+    positions, spelled = POSITIONS - 400.5, str.maketrans(",.", marks)
+    lines = [
+        line.format(*(f"{one:,.5f}".translate(spelled) for one in pair)) for pair in zip(positions, X[0], strict=True)
+    ]
+    (tmp_path / "one.xy").write_text("\n".join(lines))
+    dataset = opened(tmp_path / "one.xy")
+    assert np.allclose(dataset.details.positions, positions)
+    assert np.allclose(dataset.X[0], X[0], atol=1e-4)
+
+
 def test_files_on_other_axes_are_brought_onto_one(folder):
     other = np.arange(990, 1810, 2.0)
     write_pairs(folder / "s1.csv", np.interp(other, POSITIONS, X[1]), other)

@@ -183,6 +183,8 @@ def _by_line(
         cells = columns[-1]
     elif file.lines is not None:
         cells = file.lines
+    elif len(columns[0]) == 1:
+        raise Refusal(f"{file.name} has no labels below its header. Add a line for each labeled row.")
     else:
         typed = listed(columns[0].filter(~is_blank(columns[0]))[:3].to_pylist())
         ours = f", whose rows go by names such as {quoted(table.cell(0, keys[0]))}" if keys else ""
