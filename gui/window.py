@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidget, QWidget
 
 from ..engine import __version__
 from ..engine.import_options import Role
@@ -41,6 +41,7 @@ from .widgets.layout import column, divider, holding, scrolling, split
 from .widgets.qt import make
 from .widgets.questions import show_once
 from .widgets.theme import apply_theme
+from .widgets.toggles import PageTabs
 
 if TYPE_CHECKING:
     from .compare.workspace import CompareWorkspace
@@ -120,7 +121,7 @@ class MainWindow(QMainWindow):
         self._pages = _stack(self._label_page)
         self.setCentralWidget(central := holding(column(self._pages)))
         self.banner = Banner(self.session, central)
-        self.switcher = make(QTabBar, self, drawBase=False, accessibleName="Workspace")
+        self.switcher = make(PageTabs, self, drawBase=False, accessibleName="Workspace")
         for title in ("Label", "Results", "Compare methods"):
             self.switcher.addTab(title)
         self.menuBar().setCornerWidget(self.switcher)

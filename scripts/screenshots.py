@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from fewlabel.engine.dataset import Dataset
@@ -32,6 +33,8 @@ def do(window: MainWindow, action: Callable[[], object]) -> None:
 
 
 def save(widget: QWidget, name: str) -> None:
+    # Wrapped text finds its height only after some turns of the event loop.
+    QTest.qWait(400)
     widget.grab().save(str(IMAGES / f"{name}.png"))
 
 
@@ -83,9 +86,14 @@ def take(window: MainWindow, folder: Path) -> None:
     window.close()
 
 
-if __name__ == "__main__":
+def main() -> None:
     application = QApplication([])
     QStandardPaths.setTestModeEnabled(True)
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         take(make_window(), Path(scratch))
+    application.shutdown()
+
+
+if __name__ == "__main__":
+    main()

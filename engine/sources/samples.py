@@ -35,12 +35,7 @@ _IN_ORDER = (
     Sample("digits", "Digits", "1,797 handwritten digits, 50 of them labeled", "tables.samples:digits"),
     Sample("flours", "Flour spectra", "80 made-up flours, each scanned 3 times", "spectra.sample:flours"),
     Sample("blood", "Blood", "Made-up flow cytometry of 3 donors, 36 events labeled", "cytometry.sample:blood"),
-    Sample(
-        "farmland",
-        "Farmland scene",
-        "A made-up scene of 24 bands, with 3 strokes on each class",
-        "scenes.sample:farmland",
-    ),
+    Sample("farmland", "Farmland scene", "A made-up scene of 24 bands, 15 strokes painted", "scenes.sample:farmland"),
     Sample("pollen", "Pollen", "96 made-up pictures of pollen grains, 8 of them labeled", "pictures.sample:pollen"),
 )
 SAMPLES = {sample.name: sample for sample in _IN_ORDER}

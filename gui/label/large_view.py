@@ -1,7 +1,7 @@
 """The map or, where the data is of a kind that has one, a view of its own beside it."""
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ..background.activity import Activity
 from ..background.jobs import Job
@@ -9,6 +9,7 @@ from ..session import Session
 from ..views import VIEWS
 from ..views.contract import DataView
 from ..widgets.qt import make
+from ..widgets.toggles import ToggleButton
 
 
 class LargeView(QTabWidget):
@@ -19,7 +20,7 @@ class LargeView(QTabWidget):
         self._session, self._activity = session, activity
         self.views: list[DataView] = []
         self.addTab(row_map, "Map")
-        self.enlarge = make(QToolButton, text="Enlarge", checkable=True, autoRaise=True)
+        self.enlarge = make(ToggleButton, text="Enlarge", checkable=True, autoRaise=True)
         self.enlarge.setToolTip("Give this view the room of the table below it")
         self.setCornerWidget(self.enlarge)
         session.closing.connect(self._remove_views)
@@ -49,5 +50,5 @@ class LargeView(QTabWidget):
                 self.insertTab(0 if entry.leads(dataset) else self.count(), view, entry.title)
         self.setCurrentIndex(0)
         self.enlarge.setVisible(bool(self.views))
-        self.enlarge.setChecked(any(view.starts_enlarged or self.enlarge.isChecked() for view in self.views))
+        self.enlarge.setChecked(any(view.starts_enlarged for view in self.views))
         self.views_changed.emit()

@@ -16,6 +16,7 @@ from ..session import Session
 from ..widgets.describe import row_summary
 from ..widgets.qt import make
 from ..widgets.theme import class_color, plain_tip
+from ..widgets.toggles import ToggleButton
 from .figure import Figure
 from .lasso import LassoView, is_adding, rows_inside
 from .legend import Key
@@ -77,7 +78,7 @@ class MapPlot(Figure):
         self.axes.waiting.connect(self._wait)
         self.axes.ready.connect(self._set_points)
         self.body.insertWidget(1, self.axes)
-        self.lasso_button = make(QToolButton, text="Lasso", checkable=True, autoRaise=True)
+        self.lasso_button = make(ToggleButton, text="Lasso", checkable=True, autoRaise=True)
         self.lasso_button.setToolTip("Drag around rows to select them. Holding Shift does the same.")
         self.lasso_button.toggled.connect(lambda on: setattr(self.lasso_view, "lasso_on", on))
         fit = make(

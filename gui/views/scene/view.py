@@ -4,7 +4,7 @@ from typing import cast
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeyEvent
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QLineEdit, QSpinBox, QToolButton
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QLineEdit, QSpinBox
 
 from ....engine.base.arrays import Floats
 from ....engine.labeling.edits import Edit, EditKind
@@ -16,6 +16,7 @@ from ...widgets.layout import class_icon, column, row, split
 from ...widgets.qt import make
 from ...widgets.questions import ask_fields
 from ...widgets.theme import class_color
+from ...widgets.toggles import ToggleButton
 from ..contract import DataView
 from .brush import covered
 from .canvas import ALL_LABELS, NOTHING, SceneCanvas
@@ -27,8 +28,6 @@ TOOLS = {
     "Eraser": "Rub out labels of your own.",
 }
 SELECT, BRUSH, ERASER = range(3)
-# On dark gray, a pressed button looks like the others.
-IN_HAND = ":checked { background: rgba(50, 130, 215, 70); border: 1px solid rgb(50, 130, 215); border-radius: 3px }"
 NEW_CLASS = "New class…"
 WIDEST_BRUSH = 99
 # The first brush is this share of the scene's longer side: about four pixels on the screen.
@@ -91,7 +90,7 @@ class SceneView(DataView):
         self.key_target = self.canvas.view
         self.tools = QButtonGroup(self)
         for tool, (name, tip) in enumerate(TOOLS.items()):
-            self.tools.addButton(make(QToolButton, text=name, toolTip=tip, checkable=True, styleSheet=IN_HAND), tool)
+            self.tools.addButton(make(ToggleButton, text=name, toolTip=tip, checkable=True), tool)
         self.picker = ClassPicker(session)
         self.diameter = make(QSpinBox, minimum=1, maximum=WIDEST_BRUSH, singleStep=2, suffix=" px")
         self.diameter.setAccessibleName("Width of the brush")
