@@ -8,7 +8,7 @@ cat > "$menu/fewlabel.desktop" << END
 [Desktop Entry]
 Type=Application
 Name=Fewlabel
-Comment=Label a whole spreadsheet from a few labeled rows
+Comment=Label lab data from a few examples
 Exec="$here/fewlabel-window" %f
 Icon=$here/fewlabel.png
 Categories=Science;

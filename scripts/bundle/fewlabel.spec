@@ -1,6 +1,7 @@
 """PyInstaller's recipe. scripts/build_bundle.py runs it in a scratch folder, with the wheel installed."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -16,7 +17,7 @@ PARTS = Path(CONF["specpath"])
 sys.path.insert(0, str(PARTS))
 
 from notices import write_notices  # noqa: E402
-from parts import LOADED_BY_NAME, UNUSED_MODULES, used  # noqa: E402
+from parts import LOADED_BY_NAME, UNUSED_MODULES, used, with_debug_symbols  # noqa: E402
 
 icon, notices = Path("fewlabel.png").resolve(), Path("THIRD-PARTY-NOTICES.txt").resolve()
 drawing = QImageReader(str(PARTS.parents[1] / "resources" / "icon.svg"))
@@ -38,14 +39,19 @@ analysis = Analysis(
     excludes=UNUSED_MODULES,
 )
 binaries, datas = used(analysis.binaries), used(analysis.datas)
+# Each program holds all the Python code. Linux knows no difference between the two, so a link does for the second.
+consoles = {"fewlabel": True} if sys.platform == "linux" else {"fewlabel-window": False, "fewlabel": True}
 programs = [
     EXE(PYZ(analysis.pure), analysis.scripts, name=name, console=console, icon=str(icon), exclude_binaries=True)
-    for name, console in (("fewlabel-window", False), ("fewlabel", True))
+    for name, console in consoles.items()
 ]
 write_notices(notices, [Path(source) for _, source, _ in [*analysis.pure, *binaries] if source])
 folder = COLLECT(*programs, binaries, datas, name="Fewlabel")
 for file in (icon, notices):
     shutil.copy(file, folder.name)
+if sys.platform == "linux":
+    Path(folder.name, "fewlabel-window").symlink_to("fewlabel")
+    subprocess.run(["strip", "--strip-debug", *with_debug_symbols(Path(folder.name, "_internal"))], check=True)
 if sys.platform == "darwin":
     # The console program would otherwise mark the whole app as one with no window.
     plist = {"LSBackgroundOnly": False}

@@ -2,17 +2,44 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 # The compressions of TIFF files from microscopes, cameras and GDAL.
 _CODECS = "shared shared_cython imcd ccitt deflate zlib zstd lzma jpeg8 ljpeg jpeg2k lerc png webp"
 LOADED_BY_NAME = [f"imagecodecs._{codec}" for codec in _CODECS.split()]
 
-UNUSED_MODULES = ["tkinter", "readline", "hf_xet"]
+UNUSED_MODULES = [
+    *("tkinter", "readline", "hf_xet", "PIL._avif", "PySide6.QtNetwork", "onnx.reference", "onnx.backend"),
+    # Arrow's access to clouds and servers.
+    *(f"pyarrow.{name}" for name in ("_s3fs", "_gcsfs", "_azurefs", "_hdfs", "_flight", "flight", "tests")),
+]
 
-_UNUSED_FILES = re.compile(r"NOTHING")
+_UNUSED_FILES = re.compile(
+    r"""
+    arrow_(s3|gcs|azure|flight|python_flight)\b | ^pyarrow/(include|includes|src|tests)/ | \.(pyx|pxd|pxi|pyi)$
+    # The app is in English, and draws on a desktop's screen.
+    | ^PySide6/.*(translations|/generic|/tls|networkinformation|egldeviceintegrations)/
+    | Qt6Network | Qt6EglF | q(eglfs|linuxfb|vnc|vkkhrdisplay|minimalegl)\.
+    | ^matplotlib/mpl-data/(sample_data|images)/
+    """,
+    re.VERBOSE,
+)
 
 Entry = tuple[str, str, str]
 
 
 def used(entries: Iterable[Entry]) -> list[Entry]:
     return [entry for entry in entries if not _UNUSED_FILES.search(entry[0].replace("\\", "/"))]
+
+
+def with_debug_symbols(folder: Path) -> list[Path]:
+    """Linux libraries that are mostly symbols. Others are left alone, as stripping breaks some that wheels patched."""
+    patterns = (
+        "libpython*",
+        "python*/lib-dynload/*",
+        "kiwisolver/*.so",
+        "fontTools/**/*.so",
+        "regex/*.so",
+        "yaml/*.so",
+    )
+    return [file for pattern in patterns for file in folder.glob(pattern)]
