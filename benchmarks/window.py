@@ -63,6 +63,8 @@ class Bench:
 
         self._gap, self._last = 0.0, (start := time.perf_counter())
         action()
+        # Searching for jobs at every poll would take a tenth of a core from the run that is being timed.
+        self.until(lambda: not self.window.activity.busy)
         self.until(lambda: not (self.session.updating or any(job.running for job in self.window.findChildren(Job))))
         seconds = time.perf_counter() - start
         self.pause(0.3)

@@ -98,7 +98,7 @@ def tell_verdict(result: RunResult, status: RowStatus) -> Verdict:
     done = f"{'Trial: labeled' if result.request.trial else 'Labeled'} {counted(len(open_rows), 'row')}"
     settled = with_replicates(np.flatnonzero(result.given != UNLABELED), specimens)
     if len(settled) < len(result.given):
-        predicted = np.setdiff1d(open_rows, settled)
+        predicted = np.setdiff1d(open_rows, settled, assume_unique=True)
         if specimens is not None and 2 * (count := len(once_each(predicted, specimens))) <= len(predicted):
             done += f" ({counted(count, 'new specimen')})"
     elif _accepted(result) and not result.request.trial:

@@ -7,7 +7,8 @@ from typing import Any
 
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from PySide6.QtCore import QPointF, QRectF, Qt
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QTransform
 
 from ...engine.base.arrays import Floats
@@ -75,11 +76,19 @@ class MarkLayer(pg.GraphicsObject):
             centers = centers[((centers >= 0) & (centers <= corner)).all(axis=1)]
             if self._printing:
                 marks.draw(painter, centers.tolist())
-                continue
-            stamp = marks.stamp(ratio)
-            for x, y in (centers - stamp.width() / ratio / 2).tolist():
-                painter.drawPixmap(QPointF(x, y), stamp)
+            elif len(centers):
+                _stamp_at(painter, marks.stamp(ratio), centers)
 
     def _follow_view(self) -> None:
         self.prepareGeometryChange()
         self.update()
+
+
+def _stamp_at(painter: QPainter, stamp: QPixmap, centers: Floats) -> None:
+    """In one call: each of many would have to win Python's lock back from a run."""
+    fragments, shrink = PrimitiveArray(QPainter.PixmapFragment, 10), 1 / stamp.devicePixelRatio()
+    fragments.resize(len(centers))
+    fragments.ndarray()[:, :2] = centers
+    # The part of the stamp to take, its two scales, its rotation and its opacity.
+    fragments.ndarray()[:, 2:] = 0, 0, stamp.width(), stamp.height(), shrink, shrink, 0, 1
+    painter.drawPixmapFragments(*fragments.drawargs(), stamp)

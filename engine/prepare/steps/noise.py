@@ -7,6 +7,7 @@ only one that tells, which is why this step is on trial.
 import numpy as np
 
 from ...base.arrays import Floats, Mask
+from ...geometry.distances import blocks
 from ..columns import recorded, sample, spoken
 from ..step import Asked, Options, Step, Values
 
@@ -46,11 +47,8 @@ class Noise(Step):
 
 def _related(X: Floats) -> Mask:
     """By rank correlation: a column's strongest with any other, and the sum of its squares with all."""
-    from scipy.stats import rankdata
-
-    ranks = rankdata(np.where(np.isnan(X), np.inf, X), axis=0)
-    ranks = np.where(np.isnan(X), 0, ranks - ((~np.isnan(X)).sum(axis=0) + 1) / 2)
-    ranks = (ranks / np.linalg.norm(ranks, axis=0)).astype(np.float32)
+    # Ranking takes several copies of what it is given.
+    ranks = np.hstack([_unit_ranks(X[:, columns]) for columns in blocks(X.shape[1], len(X))])
     rng, width = np.random.default_rng(0), X.shape[1]
     origins = rng.integers(width, size=SHUFFLED)
     both, own = np.hstack([ranks, rng.permuted(ranks[:, origins], axis=0)]), np.append(np.arange(width), origins)
@@ -62,3 +60,12 @@ def _related(X: Floats) -> Mask:
         scores = ((ranks @ ranks.T @ both) * both).sum(axis=0, keepdims=True) - (ranks[:, own] * both).sum(axis=0) ** 2
     chance = np.quantile(scores[:, width:], BEYOND_CHANCE, axis=1, keepdims=True)
     return (scores[:, :width] - chance).max(axis=0) > 0
+
+
+def _unit_ranks(X: Floats) -> Floats:
+    """Each column's ranks, centered and of length 1. A blank counts as 0."""
+    from scipy.stats import rankdata
+
+    ranks = rankdata(np.where(np.isnan(X), np.inf, X), axis=0)
+    ranks = np.where(np.isnan(X), 0, ranks - ((~np.isnan(X)).sum(axis=0) + 1) / 2)
+    return (ranks / np.linalg.norm(ranks, axis=0)).astype(np.float32)

@@ -84,11 +84,13 @@ class Propagation(_NodeScores):
         pulls = sparse.csr_array(
             (np.full(len(rows), LABEL_PULL, np.float32), places), (len(rows), len(folds) * n_classes)
         )
-        pulls = (splits.rows.at(graph)[rows].T @ pulls).toarray()
+        sources = (splits.rows.at(graph)[rows].T @ pulls).toarray()
         degrees = graph.adjacency.sum(axis=1)
-        totals = (degrees + pulls.sum(axis=1) + TINY).astype(np.float32)
-        # The addend keeps far nodes clear of denormal numbers, which are many times slower.
-        walk, sources = sparse.diags_array(1 / totals) @ graph.adjacency, pulls / totals[:, None] + np.float32(1e-20)
+        totals = (degrees + sources.sum(axis=1) + TINY).astype(np.float32)
+        walk = sparse.diags_array(1 / totals) @ graph.adjacency
+        sources /= totals[:, None]
+        # This keeps far nodes clear of denormal numbers, which are many times slower.
+        sources += np.float32(1e-20)
         values, going_on = sources, np.quantile(degrees / totals, 0.99)
         for step in range(PROPAGATION_STEPS):
             splits.cancel.check()
@@ -96,6 +98,7 @@ class Propagation(_NodeScores):
             values += sources
             if going_on**step < CONVERGED:
                 break
+        del sources
         by_fold = values.reshape(len(values), len(folds), n_classes)
         self._at_nodes = (folds != np.array(splits.all)[:, None]).astype(np.float32) @ by_fold
         self._at_nodes /= self._at_nodes.sum(axis=2, keepdims=True)
