@@ -49,6 +49,8 @@ class Task:
     settings: Settings
     cancel: Cancel = field(default_factory=Cancel)
     grouping: Grouping = field(default_factory=Grouping)
+    # What the user's columns say, where `grouping` has near-copies that were only guessed.
+    declared: Grouping | None = None
 
     @cached_property
     def labeled(self) -> Ints:
@@ -71,7 +73,9 @@ class Task:
             return self, rows
         codes = {name: values[rows] for name, values in vars(self.grouping).items() if isinstance(values, np.ndarray)}
         grouping = replace(self.grouping, **codes)
-        return replace(self, geometry=self.geometry.take(rows), given=self.given[rows], grouping=grouping), rows
+        return Task(
+            self.geometry.take(rows), self.given[rows], self.n_classes, self.settings, self.cancel, grouping
+        ), rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,8 @@ def with_units(task: Task, measurements: Measurements) -> tuple[Task, Unit]:
         return task, Unit.ROW
     groups = np.arange(len(task.given)) + clusters.max() + 1
     groups[task.labeled] = clusters
-    return replace(task, grouping=replace(task.grouping, groups=groups)), unit
+    declared = task.grouping if unit is Unit.NEAR_COPIES else None
+    return replace(task, grouping=replace(task.grouping, groups=groups), declared=declared), unit
 
 
 def _near_copies(task: Task) -> Ints:

@@ -7,7 +7,7 @@ of docs/quality.md, and benchmarks/ablation.py measures what each part earns.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -77,7 +77,11 @@ class _Screened:
         self.pool = Rows.of(task.geometry, sampled[task.given[sampled] == UNLABELED])
         splits = Splits.of(task)
         self.members = own_members(task, splits)
-        self.suspects = screen(task, splits, self.members, self.pool)
+        if task.declared is None:
+            self.suspects = screen(task, splits, self.members, self.pool)
+        else:
+            # A guess is reason to doubt an accuracy, but not a label: without its near-copies a right one looks wrong.
+            self.suspects = _Screened(replace(task, grouping=task.declared, declared=None)).suspects
         self.splits = without_suspects(splits, self.suspects.score[task.labeled])
 
 

@@ -24,7 +24,7 @@ from .splits import Splits
 from .stacking import LIGHTEST, Evidence, noise_limit
 
 # Tuned, as are all below. A wrong label is best found by many members, so their weights are more even than stacking's.
-RANKING_SLOPE = 4
+RANKING_SLOPE = 2
 RANKING_ROWS = 300
 # The weight of the distance to each class's mean, whose tails are Student's t, and the steps of EM that place them.
 DISTANCE_WEIGHT = 0.3

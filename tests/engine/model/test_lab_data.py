@@ -44,6 +44,15 @@ def told(X, given, grouping=None, edits=(), method="auto", prepared=None, **more
     return result, status, verdict(result, status)
 
 
+def test_among_guessed_near_copies_a_wrong_label_is_flagged_and_the_right_ones_are_not(replicated):
+    X, _, given, _ = replicated(spread=0, labels=10)
+    wrong = np.flatnonzero(given == 0)[0]
+    given[wrong] = 1
+    result, status, _ = told(X, given)
+    assert result.measured_on.unit is Unit.NEAR_COPIES
+    assert np.flatnonzero(status.flag == Flag.SUSPECT).tolist() == [wrong]
+
+
 @pytest.mark.parametrize("declared", [True, False])
 @pytest.mark.parametrize("method", ["auto", "knn-vote"])
 def test_replicates_of_noise_do_not_look_learnable(replicated, method, declared):
