@@ -34,6 +34,8 @@ def install(wine: Wine) -> Path:
     wanted = ["--requirement", "pyproject.toml", "--extra", "test", "pip", "--constraint", LOCK.name]
     where = ["--target", app / "Lib" / "site-packages", "--link-mode", "copy", "--python", sys.executable]
     run(*uv, "pip", "install", *target, *wanted, *where)
+    # Wine aborts in CopyFile2, and Python copies files without it if it is absent.
+    (app / "Lib" / "site-packages" / "wine.pth").write_text("import _winapi; vars(_winapi).pop('CopyFile2', None)\n")
     with tempfile.TemporaryDirectory() as scratch:
         run(*uv, "build", "--python", sys.executable, "--out-dir", scratch)
         [wheel] = Path(scratch).glob("*.whl")

@@ -22,8 +22,8 @@ def main(arguments: Sequence[str], open_window: Callable[[str | None], int]) -> 
         command.add_parser(commands)
     if len(arguments) <= 1 and not any(word in commands.choices or word.startswith("-") for word in arguments):
         return open_window(arguments[0] if arguments else None)
-    options = parser.parse_args(arguments)
     try:
+        options = parser.parse_args(arguments)
         options.run(options)
     except Refusal as refusal:
         say(f"fewlabel: {refusal}")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..base.problems import Notice
+from ..base.problems import Notice, Refusal
 from ..settings import PARAMETERS, Settings
 
 
@@ -17,13 +17,15 @@ def add_files(parser: argparse.ArgumentParser, metavar: str, help: str) -> None:
 
 
 def matching_paths(word: str) -> list[Path]:
-    """What a word with * or ? matches. One that names a file as it stands, or matches none, is left as it is."""
+    """What a word with * or ? matches. One that names a file as it stands is left as it is."""
     path = Path(word)
     if not {"*", "?"} & set(word):
         return [path]
     # Brackets are no wildcard on Windows, and instruments put them in file names.
     found = glob.glob(word.replace("[", "[[]"))  # noqa: PTH207 - Path.glob takes no absolute pattern
-    return [path] if word in found or not found else [Path(name) for name in sorted(found)]
+    if not found:
+        raise Refusal(f"There is no file that matches {word}. Check its name and folder.")
+    return [path] if word in found else [Path(name) for name in sorted(found)]
 
 
 class _Wildcards(argparse.Action):
