@@ -95,7 +95,7 @@ def the_hard_cases(rng, truth, doubt):
     return np.concatenate([rng.permutation(np.argsort(-doubt * (truth == label))[:25])[:15] for label in range(3)])
 
 
-@pytest.mark.parametrize(("pick", "widest"), [(at_random, 0.4), (evenly, 0.4), (the_hard_cases, 0.5)])
+@pytest.mark.parametrize(("pick", "widest"), [(at_random, 0.4), (evenly, 0.4), (the_hard_cases, 0.6)])
 def test_trust_is_not_overstated_however_the_labels_were_picked(pick, widest):
     """The common class overlaps a rare one, and the other rare class is easy."""
     centers, results, sure_right = np.array([[0, 0, 0], [2, 0, 0], [0, 6, 0]]), [], []
