@@ -15,6 +15,8 @@ PYTHON_VERSION = "3.12"
 ICU_VERSION = 78
 # Wine's debugger would wait for ever after a crash, and its C runtime lacks functions that numpy calls.
 OVERRIDES = "mscoree,mshtml,winedbg.exe=;ucrtbase,mscms=n,b"
+# The prefix has no fonts of its own for tests that run with no screen.
+FONTS = "/usr/share/fonts/truetype/dejavu"
 RETURN_ZERO = "return_zero"
 _ICU_CONVERTER = (
     "open close reset getMaxCharSize getName getStandardName getAvailableName countAvailable getToUCallBack "
@@ -71,6 +73,9 @@ def running_wine(folder: Path) -> Iterator[Wine]:
     prefix.mkdir(parents=True, exist_ok=True)
     with _display() as display:
         own = {"DISPLAY": display, "WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": OVERRIDES}
+        own["QT_QPA_FONTDIR"] = f"Z:{FONTS}"
+        if models := os.environ.get("FEWLABEL_MODELS"):
+            own["FEWLABEL_MODELS"] = f"Z:{Path(models).resolve()}"
         wine = Wine(prefix / "drive_c", os.environ | own | {"LANG": "C.UTF-8"})
         subprocess.run(["wineserver", "--persistent"], env=wine.environment, check=True)
         try:

@@ -24,7 +24,7 @@ def open_dialog(qtbot, tmp_path, monkeypatch):
 
     def open_dialog(text=TEXT, load=open_dataset):
         path = tmp_path / "table.csv"
-        path.write_text(text)
+        path.write_bytes(text.encode())
         try:
             dataset, problem = open_dataset(path), ""
         except Refusal as refusal:
