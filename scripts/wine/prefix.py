@@ -73,7 +73,8 @@ def running_wine(folder: Path) -> Iterator[Wine]:
     prefix.mkdir(parents=True, exist_ok=True)
     with _display() as display:
         own = {"DISPLAY": display, "WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": OVERRIDES}
-        own["QT_QPA_FONTDIR"] = f"Z:{FONTS}"
+        # Wine passes on a variable of Qt's only with this prefix.
+        own["WINEQT_QPA_FONTDIR"] = f"Z:{FONTS}"
         if models := os.environ.get("FEWLABEL_MODELS"):
             own["FEWLABEL_MODELS"] = f"Z:{Path(models).resolve()}"
         wine = Wine(prefix / "drive_c", os.environ | own | {"LANG": "C.UTF-8"})
