@@ -91,4 +91,4 @@ def _stamp_at(painter: QPainter, stamp: QPixmap, centers: Floats) -> None:
     fragments.ndarray()[:, :2] = centers
     # The part of the stamp to take, its two scales, its rotation and its opacity.
     fragments.ndarray()[:, 2:] = 0, 0, stamp.width(), stamp.height(), shrink, shrink, 0, 1
-    painter.drawPixmapFragments(*fragments.drawargs(), stamp)
+    painter.drawPixmapFragments(*fragments.drawargs(), stamp)  # type: ignore[call-arg]
