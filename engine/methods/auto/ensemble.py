@@ -57,6 +57,8 @@ class Ensemble:
         proba = np.empty((len(numbers), n_classes), dtype=np.float32)
         width = sum(one.points.shape[1] for one in (geometry, *geometry.alternatives.values()))
         size = min(PIECE_ROWS, max(1, PIECE_VALUES // (width + n_classes * len(self.stacking.members))))
+        # Every piece visits each cell of the labels, so pieces grow with them. The members hold as much already.
+        size = max(size, len(self.out_of_fold))
         if self._is_pool(geometry, numbers):
             size = max(size, len(numbers))
 

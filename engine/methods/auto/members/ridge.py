@@ -151,6 +151,8 @@ class KernelRidge:
     def _scores(self, node: "_Cell | _Branch", queries: Floats, splits: list[int]) -> Floats:
         """Queries × `splits` × classes."""
         scores = np.empty((len(queries), len(splits), self._splits.n_classes), dtype=np.float32)
+        if not len(queries):
+            return scores
         if isinstance(node, _Branch):
             low = queries @ node.direction < node.threshold
             scores[low] = self._scores(node.low, queries[low], splits)
