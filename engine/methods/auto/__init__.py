@@ -31,7 +31,7 @@ from .stacking import Stacking
 
 # Time limit: among more labels than this, a wrong one is outvoted by its neighbors, and no refit need contain it.
 REFIT_LABELS = 500
-# Time limit: with more labels, the checked classifiers would learn from samples of them, and are left out of the vote.
+# Time limit: with more labels, the checked classifiers would learn from samples. They get no vote and no curve.
 CLASSIFIER_LABELS = 20_000
 
 
@@ -93,8 +93,8 @@ class _Run:
         splits, members = screened.splits, screened.members
         if not splits.trusted.all() and len(splits.labels) <= REFIT_LABELS:
             members = own_members(task, splits)
-        voting = task.settings.classifiers if len(splits.labels) <= CLASSIFIER_LABELS else ()
-        members = [*(classifier_member(name, splits, task.settings) for name in voting), *members]
+        self._voting = task.settings.classifiers if len(splits.labels) <= CLASSIFIER_LABELS else ()
+        members = [*(classifier_member(name, splits, task.settings) for name in self._voting), *members]
         self.baseline = self._stacked([member for member in members if member.supervised])
         self.ensemble = self._stacked(members)
         self.curves = Curves(task, splits, self.ensemble.stacking)
@@ -140,11 +140,11 @@ class _Run:
         votes = stacking.family_votes(dict(enumerate(member.out_of_fold for member in stacking.members)))
         votes[VOTE] = ensemble.held_out_logits.argmax(axis=1)
         known = {name: np.where(never, UNLABELED, classes).copy for name, classes in votes.items()}
-        refitted = {name: partial(self.curves.held_out, name, rounds) for name in self._task.settings.classifiers}
+        refitted = {name: partial(self.curves.held_out, name, rounds) for name in self._voting}
         return LazyMapping({**known, **refitted})
 
     def _predict(self, ensemble: Ensemble, known: Ints, rounds: int, rows: Ints) -> Mapping[str, Ints]:
         proba, votes = ensemble.predict(self._task.geometry, rows, unweighted=True)
         vote = np.where(known[rows] == UNLABELED, proba.argmax(axis=1), known[rows])
-        refitted = {name: partial(self.curves.predict, name, rounds, rows) for name in self._task.settings.classifiers}
+        refitted = {name: partial(self.curves.predict, name, rounds, rows) for name in self._voting}
         return LazyMapping({**{name: classes.copy for name, classes in votes.items()}, **refitted, VOTE: vote.copy})
