@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
+from math import ceil
 from threading import Lock
 from typing import TypeVar
 
@@ -58,6 +59,14 @@ def on_this_thread() -> Iterator[None]:
         yield
     finally:
         _cores_taken.reset(token)
+
+
+def even_pieces(count: int, most: int) -> list[slice]:
+    """Cut `count` rows into slices of at most `most`. Several come in a number that the threads share evenly."""
+    pieces = ceil(count / most)
+    if pieces > 1:
+        pieces = min(count, MOST_THREADS * ceil(pieces / MOST_THREADS))
+    return [slice(count * piece // pieces, count * (piece + 1) // pieces) for piece in range(pieces)]
 
 
 def in_parallel(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -17,6 +17,15 @@ def inverse(matrix: Floats, cancel: Cancel) -> Floats:
     return root.T @ root
 
 
+def low_rank_inverse(factor: Floats, diagonal: Floats, cancel: Cancel) -> Floats:
+    """Invert `factor @ factor.T + diag(diagonal)` by Woodbury's identity. `factor` is rows × few columns."""
+    scaled = factor / diagonal[:, None]
+    root = inverse_root(np.eye(factor.shape[1]) + factor.T @ scaled, cancel) @ scaled.T
+    inverted = -root.T @ root
+    inverted[np.diag_indices(len(factor))] += 1 / diagonal
+    return inverted
+
+
 def inverse_root(matrix: Floats, cancel: Cancel) -> Floats:
     """The inverse Cholesky factor, by halves: matrix products keep float32, free the GIL and allow a stop."""
     if len(matrix) <= DIRECT:

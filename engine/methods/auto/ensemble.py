@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.threads import in_parallel, one_blas_thread
+from ...base.threads import even_pieces, in_parallel, one_blas_thread
 from ...catalog import CLASSIFIERS
 from ...geometry import Geometry
 from ...geometry.spaces import Rows, Space
@@ -62,14 +62,14 @@ class Ensemble:
         if self._is_pool(geometry, numbers):
             size = max(size, len(numbers))
 
-        def predict_piece(start: int) -> dict[str, Ints]:
-            some = numbers[start : start + size]
+        def predict_piece(piece: slice) -> dict[str, Ints]:
+            some = numbers[piece]
             rows = self.pool if self._is_pool(geometry, some) else Rows.of(geometry, some)
             logits, classes = self.logits(rows, unweighted)
-            proba[start : start + size] = softmax(logits)
+            proba[piece] = softmax(logits)
             return {name: labels.astype(np.int16) for name, labels in classes.items()}
 
-        pieces = in_parallel(predict_piece, range(0, len(numbers), size))
+        pieces = in_parallel(predict_piece, even_pieces(len(numbers), size))
         names = pieces[0] if pieces else ()
         return proba, {name: np.concatenate([piece[name] for piece in pieces]) for name in names}
 

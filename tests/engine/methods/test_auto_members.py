@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from fewlabel.engine.base.problems import Cancel
+from fewlabel.engine.base.threads import even_pieces
 from fewlabel.engine.geometry import spaces
 from fewlabel.engine.geometry.algebra import inverse
 from fewlabel.engine.methods.auto.members import Member, classifier_member, own_members, ridge
@@ -52,6 +53,16 @@ def test_one_inverse_equals_a_refit_per_fold_and_per_row(task, ignored):
         assert np.allclose(kernel @ solution.weights[:, split] + solution.offsets[split], scores, atol=1e-4)
         assert np.allclose(solution.out_of_fold[hidden], scores[hidden], atol=1e-4)
     assert np.allclose(solution.leave_one_out, [refit(splits.trusted & (rows != row))[row] for row in rows], atol=1e-4)
+
+
+@pytest.mark.parametrize("ignored", [[], [2, 11]])
+def test_a_narrow_factor_gives_the_fit_of_its_whole_kernel(task, ignored):
+    rows = np.arange(len(task.labeled))
+    splits = replace(Splits.of(task), trusted=~np.isin(rows, ignored))
+    factor = splits.rows.points.astype(float)[:, :2]
+    whole, narrow = (ridge.solve(factor @ factor.T, splits, rows, 0.003, one) for one in (None, factor))
+    for name, values in vars(whole).items():
+        assert np.allclose(getattr(narrow, name), values, atol=1e-4)
 
 
 @pytest.mark.parametrize("sample_rows", [2000, 100])
@@ -107,3 +118,11 @@ def test_a_left_out_row_takes_its_whole_unit_with_it(task):
         rest = splits.units != unit
         fitted = np.linalg.solve(system[rest][:, rest] + RIDGE * np.eye(rest.sum()), targets[rest])
         assert np.allclose(scores[~rest], system[~rest][:, rest] @ fitted, atol=1e-4)
+
+
+@pytest.mark.parametrize(("count", "most", "pieces"), [(0, 5, 0), (5, 5, 1), (3, 1, 3), (6, 5, 4), (21, 5, 8)])
+def test_the_pieces_that_threads_predict_hold_every_row_once(count, most, pieces):
+    cut = [range(count)[piece] for piece in even_pieces(count, most)]
+    assert [row for piece in cut for row in piece] == list(range(count))
+    assert len(cut) == pieces
+    assert all(0 < len(piece) <= most for piece in cut)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....base.arrays import Floats, Ints
-from ....geometry.algebra import TINY, centered, inverse, one_hot
+from ....geometry.algebra import TINY, centered, inverse, low_rank_inverse, one_hot
 from ....geometry.distances import Targets, blocks
 from ....geometry.spaces import Rows, Space
 from ..splits import Splits
@@ -23,6 +23,8 @@ SMALLEST_CELL = 200
 CHOOSING_CELLS = 8
 # Time limit: the rows that find the direction in which a cell is cut.
 CUTTING_ROWS = 1_000
+# With fewer columns than this share of the rows, Woodbury's identity takes fewer operations than a whole inverse.
+NARROW = 0.4
 # A label is ignored by giving it this much noise.
 IGNORED = 1e6
 
@@ -44,8 +46,13 @@ class Solution:
     leave_one_out: Floats
 
 
-def solve(kernel: Floats, splits: Splits, rows: Ints, ridge: float | None = None) -> Solution:
-    """Fit the given rows numbered `rows`, whose similarities to each other are `kernel`, rows × rows."""
+def solve(
+    kernel: Floats, splits: Splits, rows: Ints, ridge: float | None = None, factor: Floats | None = None
+) -> Solution:
+    """Fit the given rows numbered `rows`, whose similarities to each other are `kernel`, rows × rows.
+
+    A linear kernel is `factor @ factor.T`, which is quicker to invert if the factor is narrow.
+    """
     fold, trusted = splits.fold[rows], splits.trusted[rows]
     targets = centered(one_hot(splits.labels[rows], splits.n_classes)).astype(np.float64)
     scale = max(np.diag(kernel).mean() - kernel.mean(), 1e-3 * np.diag(kernel).mean(), TINY)
@@ -56,8 +63,14 @@ def solve(kernel: Floats, splits: Splits, rows: Ints, ridge: float | None = None
         some = np.flatnonzero(trusted)[:: len(rows) // RIDGE_ROWS + 1]
         among = system[np.ix_(some, some)], targets[some]
         ridge = _likeliest_ridge(*among) if units is None else _validated_ridge(*among, units[some])
-    system[np.diag_indices(len(rows))] += ridge + IGNORED * ~trusted
-    precision = inverse(system, splits.cancel)
+    noise = ridge + IGNORED * ~trusted
+    if factor is not None and factor.shape[1] < NARROW * len(rows):
+        precision = low_rank_inverse(
+            np.column_stack([factor / np.sqrt(scale), np.ones(len(rows))]), noise, splits.cancel
+        )
+    else:
+        system[np.diag_indices(len(rows))] += noise
+        precision = inverse(system, splits.cancel)
     whole = precision @ targets
     weights = np.repeat(whole[:, None], len(splits.all), axis=1)
     out_of_fold = np.zeros_like(targets)
@@ -138,7 +151,8 @@ class KernelRidge:
             return _Branch(direction, float(labeled[order[len(low)]] @ direction), self._fit(low), self._fit(high))
         precise = labeled.astype(np.float64)
         ridge = float(np.median(self._ridges[:CHOOSING_CELLS])) if len(self._ridges) >= CHOOSING_CELLS else None
-        solution = solve(self._similarities(precise, precise), self._splits, rows, ridge)
+        factor = precise if self._kernel is None else None
+        solution = solve(self._similarities(precise, precise), self._splits, rows, ridge, factor)
         self._ridges.append(solution.ridge)
         self.out_of_fold[rows], self.leave_one_out[rows] = solution.out_of_fold, solution.leave_one_out
         return _Cell(rows, solution)
