@@ -19,8 +19,8 @@ SCANNED_CELLS = 18
 # A rough k-means places the cells well enough.
 TRAINING_STEPS = 5
 TRAINING_ROWS_PER_CELL = 40
-# Memory limit: the distances held at once, 32 MB. Many queries a cell make for efficient products.
-BUFFER_VALUES = 2**23
+# Memory limit: the distances held at once, 16 MB. Many queries a cell make for efficient products.
+BUFFER_VALUES = 2**22
 EMPTY = np.finfo(np.float32).max
 
 

@@ -84,17 +84,22 @@ class _Screened:
             self.suspects = _Screened(replace(task, grouping=task.declared, declared=None)).suspects
         self.splits = without_suspects(splits, self.suspects.score[task.labeled])
 
+    def refit(self, task: Task) -> None:
+        """Without the doubted labels. The first members go before the second come, with the pool's scores of them."""
+        self.members, self.pool = [], Rows.of(task.geometry, self.pool.numbers)
+        self.members = own_members(task, self.splits)
+
 
 class _Run:
     """What the rounds share: the supervised `baseline`, and the `ensemble` of all members before self-training."""
 
     def __init__(self, task: Task, screened: _Screened) -> None:
         self._task, self._screened, self._splits = task, screened, screened.splits
-        splits, members = screened.splits, screened.members
+        splits = screened.splits
         if not splits.trusted.all() and len(splits.labels) <= REFIT_LABELS:
-            members = own_members(task, splits)
+            screened.refit(task)
         self._voting = task.settings.classifiers if len(splits.labels) <= CLASSIFIER_LABELS else ()
-        members = [*(classifier_member(name, splits, task.settings) for name in self._voting), *members]
+        members = [*(classifier_member(name, splits, task.settings) for name in self._voting), *screened.members]
         self.baseline = self._stacked([member for member in members if member.supervised])
         self.ensemble = self._stacked(members)
         self.curves = Curves(task, splits, self.ensemble.stacking)

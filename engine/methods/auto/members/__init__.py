@@ -12,7 +12,7 @@ from ....base.threads import in_parallel
 from ....geometry.algebra import centered
 from ....geometry.distances import gaussian_kernel, laplacian_kernel
 from ....geometry.graphs import graphs_of, large_graph_of
-from ....geometry.spaces import Rows, Space, plain, sample_of, spaces_of
+from ....geometry.spaces import SEARCHED_ROWS, Rows, Space, plain, sample_of, spaces_of
 from ....learners import Learner, make_learner
 from ....settings import Settings
 from ...contract import Task
@@ -62,6 +62,9 @@ def own_members(task: Task, splits: Splits) -> list[Member]:
         partial(_graph_members, task, splits),
         partial(_replicate_members, task, splits),
     ]
+    if len(geometry.points) > SEARCHED_ROWS:
+        # Within a job it would be built on one core, long after the other jobs had ended.
+        large_graph_of(geometry, task.cancel)
     done = in_parallel(call, jobs) if len(geometry.points) > len(sample_of(geometry)) else map(call, jobs)
     return [member for members in done for member in members]
 
