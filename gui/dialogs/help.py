@@ -78,7 +78,7 @@ class _Page(QTextBrowser):
         """Qt's own shrinking of a picture leaves its text unreadable."""
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
-        picture, ratio = QImage(str(DOCS / QUrl(name).path())), self.devicePixelRatioF()
+        picture, ratio = QImage(self.source().resolved(QUrl(name)).toLocalFile()), self.devicePixelRatioF()
         width = round(ratio * min(picture.width(), WIDEST_PICTURE))
         picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
         picture.setDevicePixelRatio(ratio)

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QTextDocument
 
 from fewlabel.gui.dialogs.help import DOCS, PAGES, HelpDialog, anchor_of
 
@@ -16,6 +17,15 @@ def test_every_page_of_the_help_opens_and_links_lead_to_their_heading(user):
     dialog.page.anchorClicked.emit(QUrl("guide.md#6-export"))
     assert dialog.contents.currentItem().text() == "User guide"
     assert dialog.page.cursorForPosition(dialog.page.viewport().rect().topLeft()).block().text() == "6. Export"
+
+
+def test_the_guide_shows_its_pictures(user):
+    user.press(Qt.Key.Key_F1)
+    document = user.window.findChild(HelpDialog).page.document()
+    names = re.findall(r'<img src="([^"]*)"', document.toHtml())
+    assert names
+    for name in names:
+        assert document.resource(QTextDocument.ResourceType.ImageResource.value, QUrl(name)).width() > 0
 
 
 @pytest.mark.parametrize("page", sorted(DOCS.glob("*.md")), ids=lambda page: page.name)
