@@ -1,6 +1,7 @@
 """Open a table in the window, run it, and compare methods. Saves pictures and a log in the working folder."""
 
 import os
+import shutil
 import sys
 import traceback
 from pathlib import Path
@@ -9,6 +10,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from fewlabel.gui.app import make_window
+from fewlabel.gui.background.autosave import recovery_root
 from fewlabel.gui.background.jobs import Job
 from fewlabel.gui.compare.workspace import runs_folder
 from fewlabel.gui.window import COMPARE, MainWindow
@@ -28,6 +30,8 @@ def wait(window: MainWindow) -> None:
 def drive(table: Path) -> str:
     assert sys.stderr is None, "This process has a console, so it proves nothing."
     window = make_window()
+    # An earlier check left unsaved work on this table, which the window would stop to offer.
+    shutil.rmtree(recovery_root(), ignore_errors=True)
     wait(window)
     window.documents.open_path(table)
     wait(window)
