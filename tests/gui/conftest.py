@@ -1,5 +1,5 @@
 import gc
-import os
+import sys
 import threading
 
 import pytest
@@ -164,7 +164,13 @@ def gate(monkeypatch, user):
 
 
 @pytest.fixture
-def own_home(tmp_path):
-    """An environment in which another process keeps its settings and autosaves under `tmp_path`."""
-    names = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
-    return os.environ | dict.fromkeys(names, str(tmp_path / "home"))
+def python_command(tmp_path):
+    """A command that runs `code` with its settings and autosaves under `tmp_path`. Windows ignores a changed HOME."""
+    setup = f"""
+from pathlib import Path
+from PySide6.QtCore import QSettings
+from fewlabel.gui.background import autosave
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, {str(tmp_path / "other-settings")!r})
+autosave.recovery_root = lambda: Path({str(tmp_path / "recovery")!r})
+"""
+    return lambda code, *arguments: [sys.executable, "-c", setup + code, *arguments]

@@ -15,10 +15,11 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere Qt ne
 
 
 @pytest.fixture
-def start(own_home):
+def start(tmp_path):
     """Run `fewlabel` with no display but the one that `variables` name."""
-    bare = {name: value for name, value in own_home.items() if "DISPLAY" not in name and not name.startswith("QT_")}
+    bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and not name.startswith("QT_")}
     bare.pop("XDG_SESSION_TYPE", None)
+    bare |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(tmp_path / "home"))
 
     def start(*arguments, **variables):
         command = [sys.executable, MAIN, *arguments]

@@ -1,6 +1,5 @@
 import random
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -174,12 +173,11 @@ def edit():
     timer.start(100)
 
 def save_once_autosaved():
-    if any(Path(sys.argv[2]).glob("*/snapshot.fewlabel")):
+    if any(autosave.recovery_root().glob("*/snapshot.fewlabel")):
         timer.stop()
         os.fsync = hang
         window.documents.save()
 
-autosave.recovery_root = lambda: Path(sys.argv[2])
 app = QApplication([])
 window, timer = make_window(), QTimer()
 timer.timeout.connect(save_once_autosaved)
@@ -190,12 +188,11 @@ app.exec()
 """
 
 
-def test_a_process_killed_while_saving_loses_neither_the_project_nor_its_edits(opened, tmp_path, own_home):
+def test_a_process_killed_while_saving_loses_neither_the_project_nor_its_edits(opened, tmp_path, python_command):
     user, path = opened, tmp_path / "p.fewlabel"
     user.save(path)
     saved = path.read_bytes()
-    command = [sys.executable, "-c", EDIT_THEN_HANG_IN_A_SAVE, path, tmp_path / "recovery"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=own_home) as process:
+    with subprocess.Popen(python_command(EDIT_THEN_HANG_IN_A_SAVE, path), stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "saving\n"
             assert not autosave.leftovers(), "a window that still runs keeps its own autosave"

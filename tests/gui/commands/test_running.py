@@ -1,5 +1,4 @@
 import subprocess
-import sys
 
 import numpy as np
 import pyqtgraph as pg
@@ -91,21 +90,21 @@ sys.exit(app.run_app(sys.argv[1]))
 """
 
 
-def test_closing_during_a_fit_that_cannot_be_interrupted_exits_cleanly(clumps, write_table, own_home):
+def test_closing_during_a_fit_that_cannot_be_interrupted_exits_cleanly(clumps, write_table, python_command):
     X, _, given = clumps()
-    command = [sys.executable, "-c", CLOSE_MID_RUN, write_table(X, given)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, env=own_home)
+    command = python_command(CLOSE_MID_RUN, write_table(X, given))
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout) == (0, "fitting\n")
     assert "Traceback" not in done.stderr
 
 
-def test_the_window_is_built_without_the_slow_libraries(own_home):
+def test_the_window_is_built_without_the_slow_libraries(python_command):
     code = (
         "import sys; from PySide6.QtWidgets import QApplication; import fewlabel.gui.launch;"
         "from fewlabel.gui.app import make_window; app = QApplication([]); make_window().grab();"
         "print([name for name in ('pandas', 'sklearn', 'scipy', 'pyarrow', 'matplotlib') if name in sys.modules])"
     )
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120, env=own_home)
+    done = subprocess.run(python_command(code), capture_output=True, text=True, timeout=120)
     assert done.stdout == "[]\n"
 
 
