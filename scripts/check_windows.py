@@ -107,6 +107,8 @@ def main() -> None:
         sys.exit(f"These programs are missing: {', '.join(missing)}. See docs/install.md.")
     # It would put the clone, or this system's packages, before the installed build.
     os.environ.pop("PYTHONPATH", None)
+    # Many tests start a Python of their own, and time out if each compiles the libraries again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     folder = options.folder.resolve()
     with running_wine(folder) as wine:
         check(wine, install(wine), folder / "results", steps, pytest_options)
