@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import TypeVar
 
 from .problems import Cancel
+from .threads import in_parallel
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Progress:
 
 Report = Callable[[Progress], None]
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # Thousands of columns must not make thousands of reports.
 SMALLEST_STEP = 0.005
@@ -48,6 +51,16 @@ class Meter:
         for index, item in enumerate(items):
             self.at(index / len(items))
             yield item
+
+    def in_parallel(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`function` of each item, in order, on all cores."""
+        begun = count()
+
+        def counted(item: Item) -> Result:
+            self.at(next(begun) / len(items))
+            return function(item)
+
+        return in_parallel(counted, items)
 
     def part(self, start: float, end: float) -> "Meter":
         return Meter(self.text, self.cancel, self.report, self._overall(start), self._overall(end))

@@ -3,6 +3,8 @@
 Numbers marked "tuned" were chosen by accuracy on the tables of docs/measurements.md.
 """
 
+from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
@@ -79,10 +81,11 @@ def graphs_of(geometry: Geometry, cancel: Cancel) -> DiffusionGraphs:
     def build() -> DiffusionGraphs:
         spaces = spaces_of(geometry, cancel)
         # Tuned, and made to differ, so that the labels have something to choose between.
-        return DiffusionGraphs(
-            DiffusionGraph(spaces.local, spaces.sample, neighbors=6, decay=0.02, cancel=cancel),
-            DiffusionGraph(spaces.local_iterated, spaces.sample, neighbors=10, decay=0.05, cancel=cancel),
-        )
+        jobs = [
+            partial(DiffusionGraph, spaces.local, spaces.sample, neighbors=6, decay=0.02, cancel=cancel),
+            partial(DiffusionGraph, spaces.local_iterated, spaces.sample, neighbors=10, decay=0.05, cancel=cancel),
+        ]
+        return DiffusionGraphs(*in_parallel(call, jobs))
 
     return geometry.base.cached("graphs", build)
 

@@ -8,6 +8,7 @@ from ..base.arrays import Floats, Ints
 from ..base.classes import none_code
 from ..geometry.neighbors import nearest
 from .edits import Edit, EditKind
+from .gates import ByGate
 from .status import RowStatus
 
 # A class with fewer labels than this is still being shown to Fewlabel, so each of its labels teaches.
@@ -20,10 +21,11 @@ def as_reviewed(edit: Edit, status: RowStatus, points: Floats) -> Edit:
     """`edit`, marked with whether it `agrees` with the predictions that it replaces, if it is a review of them.
 
     It is none where Fewlabel asked, or knew no better: for a new class, or a row that it set aside.
+    Nor is a gate, which covers what it encloses, right or wrong.
     Nor is a region of `points` that was wrong as a whole, since no right row there was passed over.
     """
     rows = edit.rows
-    if edit.kind is not EditKind.LABEL or edit.asked or edit.name or not len(rows):
+    if edit.kind is not EditKind.LABEL or edit.asked or edit.name or isinstance(edit.fact, ByGate) or not len(rows):
         return edit
     if not (status.inferred | status.accepted)[rows].all():
         return edit

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..base.arrays import UNLABELED, Ints, Mask, no_rows
+from ..base.arrays import UNLABELED, Ints, Mask, no_rows, present_codes
 from ..base.classes import none_code
 from ..base.problems import Cancel, Refusal
 from ..data.blocks import Markers
@@ -213,7 +213,7 @@ def fit_model(prepared: Prepared, training: Training, settings: Settings, cancel
 
 def _count_classes(training: Training) -> int:
     """Those with a label, which must be two or more."""
-    present = np.flatnonzero(np.bincount(training.given[training.given != UNLABELED]))
+    present = present_codes(training.given)
     if not len(present):
         raise Refusal("No row has a label yet. Give at least one row of each class its label, then run again.")
     if len(present) == 1:

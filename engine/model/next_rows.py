@@ -7,11 +7,11 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, no_rows
 from ..base.problems import Cancel
-from ..base.threads import one_blas_thread
+from ..base.threads import in_parallel, one_blas_thread
 from ..geometry.algebra import TINY, inverse_root
 from ..geometry.distances import blocks, laplacian_kernel, squared_matrix
 from ..geometry.geometry import Geometry
-from ..geometry.graphs import graphs_of
+from ..geometry.graphs import DiffusionGraph, graphs_of
 from ..geometry.neighbors import nearest
 from ..geometry.spaces import Rows, sample_of, spaces_of
 from ..methods.contract import Task
@@ -57,9 +57,11 @@ def _choose(geometry: Geometry, cancel: Cancel, labeled: Ints, rows: Ints, doubt
     noisy = kernel[np.ix_(known, known)] + NOISE * np.eye(len(known), dtype=np.float32)
     factor = inverse_root(noisy, cancel) @ kernel[known]
     variance = np.diag(kernel) - (factor**2).sum(axis=0)
-    explained = np.concatenate(
-        [np.square(kernel[block] - factor[:, block].T @ factor) @ weights for block in blocks(len(kernel), len(kernel))]
-    ).astype(np.float64)
+
+    def explained_in(block: slice) -> Floats:
+        return np.square(kernel[block] - factor[:, block].T @ factor) @ weights
+
+    explained = np.concatenate(in_parallel(explained_in, list(blocks(len(kernel), len(kernel))))).astype(np.float64)
     chosen: list[int] = []
     for _ in range(min(count, len(pool))):
         cancel.check()
@@ -90,9 +92,11 @@ def _kernel(geometry: Geometry, cancel: Cancel) -> Floats:
     squared = squared_matrix(coordinates, coordinates).astype(np.float32)
     kernel = laplacian_kernel(squared / (squared.mean() + TINY)) / 2
     graphs = graphs_of(geometry, cancel)
-    for graph in graphs:
+
+    def along(graph: DiffusionGraph) -> Floats:
         cancel.check()
         ends = rows.at(graph) @ graph.diffusion
         ends /= np.linalg.norm(ends, axis=1, keepdims=True)
-        kernel += ends @ ends.T / (2 * len(graphs))
-    return kernel
+        return ends @ ends.T / (2 * len(graphs))
+
+    return sum(in_parallel(along, graphs), kernel)

@@ -6,7 +6,8 @@ from typing import TypeVar
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..base.arrays import UNLABELED, Floats, Ints, Mask
+from ..base.arrays import UNLABELED, Floats, Ints, Mask, present_codes
+from ..base.threads import even_pieces, in_parallel
 from ..catalog import METHODS
 from ..data.dataset import Grouping
 from ..geometry.algebra import one_hot
@@ -121,7 +122,7 @@ def _taught_labels(
     def thinned(rows: Ints, count: int) -> Ints:
         if len(rows) <= count:
             return rows
-        parts = _regions(geometry, rows) if strokes is None else strokes[rows]
+        parts = geometry.cached("regions", lambda: _regions(geometry.points))[rows] if strokes is None else strokes[rows]
         return rows[_stratified(given[rows], parts, count, np.random.default_rng(settings.seed))]
 
     for origin in LabelOrigin:
@@ -129,9 +130,12 @@ def _taught_labels(
         limit = MOST_LABELS
         if origin is LabelOrigin.CHOSEN and strokes is not None:
             limit = THINNED_LABELS
+        elif origin is LabelOrigin.CONFIRMED and len(rows) > TESTED_FROM:
+            # So many were confirmed in one sweep, and repeat what a fit has found already.
+            limit = THINNED_LABELS
         elif origin is LabelOrigin.CHOSEN and len(rows) > TESTED_FROM and _may_test(training, settings):
             few = thinned(rows, THINNED_LABELS)
-            spare = np.setdiff1d(rows, few, True)
+            spare = np.delete(rows, np.searchsorted(rows, few))
             network = _network_for(geometry.points, given, few, spare, settings.seed)
             rows = few if network else rows
             spare_model = network if _has_every_class(given[spare], given) else None
@@ -142,7 +146,7 @@ def _taught_labels(
 def _has_every_class(spare_labels: Ints, given: Ints) -> bool:
     """Whether the spare labels can teach all classes. A network gives no row to a class that it has hardly seen."""
     counts = np.bincount(spare_labels, minlength=given.max() + 1)
-    return bool((counts[np.unique(given[given != UNLABELED])] >= FEWEST_IN_CLASS).all())
+    return bool((counts[present_codes(given)] >= FEWEST_IN_CLASS).all())
 
 
 def _may_test(training: Training, settings: Settings) -> bool:
@@ -156,7 +160,7 @@ def _network_for(points: Floats, given: Ints, few: Ints, spare: Ints, seed: int)
 
     The classes then have more detail than a small model holds, and every label counts.
     """
-    present = np.flatnonzero(np.bincount(given[given != UNLABELED]))
+    present = present_codes(given)
     spare = np.random.default_rng(seed).permutation(spare)[:NETWORK_LABELS]
     targets = one_hot(np.searchsorted(present, given[spare]), len(present))
     network = Network(points[spare], targets, seed, min(NETWORK_STEPS, MOST_PASSES * len(spare) // BATCH_ROWS))
@@ -167,18 +171,24 @@ def _network_for(points: Floats, given: Ints, few: Ints, spare: Ints, seed: int)
     return None if better > np.sqrt((by_neighbor != by_network).sum()) else network
 
 
-def _regions(geometry: Geometry, rows: Ints) -> Ints:
+def _regions(points: Floats) -> Ints:
     """Each row's nearest of REGIONS random rows."""
-    points = geometry.points
-    centers = points[np.random.default_rng(0).integers(len(points), size=REGIONS)]
-    return np.concatenate([squared.argmin(axis=1) for _, squared in Targets(centers).squared(points[rows])])
+    centers = Targets(points[np.random.default_rng(0).integers(len(points), size=REGIONS)])
+
+    def nearest_center(piece: slice) -> Ints:
+        return np.concatenate([squared.argmin(axis=1) for _, squared in centers.squared(points[piece])]).astype(np.int8)
+
+    return np.concatenate(in_parallel(nearest_center, even_pieces(len(points), DRAWN_ROWS)))
 
 
 def _stratified(labels: Ints, parts: Ints, count: int, rng: np.random.Generator) -> Ints:
     """About `count` places in `labels`, in order: a few of each class and of each part, and else in proportion."""
     shuffled = rng.permutation(len(labels))
-    _, stratum, sizes = np.unique(parts[shuffled] * np.int64(labels.max() + 1) + labels[shuffled], False, True, True)
-    order = shuffled[np.argsort(stratum, kind="stable")]
+    parts = parts.astype(np.intp)
+    stratum = (parts * (labels.max() + 1) + labels)[shuffled]
+    sizes = np.bincount(stratum)
+    # Narrow integers are sorted by radix, several times faster.
+    order, sizes = shuffled[np.argsort(stratum.astype(np.min_scalar_type(len(sizes))), kind="stable")], sizes[sizes > 0]
     place, size = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes), np.repeat(sizes, sizes)
     # A stratum's rows are spaced evenly from 0 to 1, so the lowest of all take the same share of each.
     rank = (place + np.repeat(rng.random(len(sizes)), sizes)) / size

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import UNLABELED, Ints, Mask
+from ..base.arrays import UNLABELED, Ints, Mask, present_codes
 from ..data.dataset import Grouping
 from ..validation.specimens import once_each, with_replicates
 
@@ -41,7 +42,7 @@ class Training:
         origins = LabelOrigin.CHOSEN if self.origins is None else self.origins
         return (self.given != UNLABELED) & (origins == origin)
 
-    @property
+    @cached_property
     def held_back(self) -> Mask:
         """The corrections that outnumber the confirmations. They keep their rows' labels, and are not learned from.
 
@@ -54,10 +55,10 @@ class Training:
             held[with_replicates(corrections[: len(confirmed)], specimens)] = False
         return held
 
-    @property
+    @cached_property
     def own(self) -> Ints:
         """The labels that teach. A class that has no other keeps one accepted or held back, which no fold hides."""
         own = np.where(self.of_origin(LabelOrigin.ACCEPTED) | self.held_back, UNLABELED, self.given)
-        for code in np.setdiff1d(self.given, [*np.unique(own), UNLABELED]):
+        for code in np.setdiff1d(present_codes(self.given), present_codes(own)):
             own[np.argmax(self.given == code)] = code
         return own

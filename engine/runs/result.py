@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from .. import __version__
 from ..base.arrays import Floats, Ints, Mask, no_rows
@@ -29,7 +30,7 @@ class RunRequest:
     grouping: Grouping = field(default_factory=Grouping)
     origins: Ints | None = None
 
-    @property
+    @cached_property
     def training(self) -> Training:
         return Training(self.classes, self.known, self.grouping, self.origins)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import partial, reduce
 from operator import call
 
 import numpy as np
@@ -109,7 +109,7 @@ def _predictions(model: DatasetModel, scorer: Scorer) -> Predictions:
     votes = {name: recoded(labels, model.fitted.codes).astype(np.int16) for name, labels in fit.votes.items()}
     return Predictions(
         labels=answers.labels,
-        confidence=answers.proba.max(axis=1),
+        confidence=reduce(np.maximum, answers.proba.T),
         votes={name: sample.spread(labels, UNLABELED) for name, labels in votes.items()},
         cut_edge=None if fit.cut_edge is None else sample.spread(fit.cut_edge, np.nan),
         unfamiliarity=answers.unfamiliarity,

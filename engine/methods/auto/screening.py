@@ -47,6 +47,8 @@ IGNORE_ABOVE = 0.7
 SUPPORTING_NEIGHBORS = 5
 # Calibrated probabilities already allow for wrong labels, and have about half the log odds that the members give.
 SHARPENING = 2
+# Time limit: the share of wrong labels is estimated on at most this many.
+NOISE_LABELS = 100_000
 
 
 def screen(task: Task, splits: Splits, members: Sequence[Member], pool: Rows) -> Suspects:
@@ -169,8 +171,8 @@ def _weakened_for_rare_classes(against: Floats, splits: Splits, labels: Ints) ->
 
 def _chance_wrong(against: Floats, cases: Ints) -> Floats:
     """From each label's log Bayes factor, estimating the share of wrong labels along the way, case by case."""
-    share, counts = PRIOR_NOISE, 1 / np.bincount(cases)[cases]
-    for _ in range(20):
-        chances = expit(against + logit(share))
-        share = (counts @ chances + PRIOR_LABELS * PRIOR_NOISE) / (counts.sum() + PRIOR_LABELS)
-    return chances
+    some = slice(None, None, 1 + len(cases) // NOISE_LABELS)
+    share, counts = PRIOR_NOISE, 1 / np.bincount(cases)[cases[some]]
+    for _ in range(19):
+        share = (counts @ expit(against[some] + logit(share)) + PRIOR_LABELS * PRIOR_NOISE) / (counts.sum() + PRIOR_LABELS)
+    return expit(against + logit(share))

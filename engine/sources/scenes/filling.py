@@ -10,7 +10,6 @@ from ...base.arrays import UNLABELED
 from ...base.limits import MAX_ROWS
 from ...base.problems import Notice, Refusal
 from ...base.progress import Meter
-from ...base.threads import in_parallel
 from ...checking.check import Check
 from ...data.dataset import Dataset
 from ...labeling.status import LabelSource, RowStatus
@@ -104,19 +103,17 @@ def with_every_pixel(dataset: SceneDataset, request: ExportRequest) -> tuple[Dat
 def _fill(
     canvas: np.ndarray, place: int, pixels: Pixels, model: PixelModel | None, own: OwnLabels | None, meter: Meter
 ) -> None:
-    windows, done = pixels.raster.windows(), list[Window]()
+    windows = pixels.raster.windows()
     # One window would leave a core idle.
     if len(windows) == 1 and len(canvas) > 1:
         windows = [(slice(*ends), windows[0][1]) for ends in pairwise((0, len(canvas) // 2, len(canvas)))]
 
     def fill(window: Window) -> None:
-        meter.at(len(done) / len(windows))
         values = np.moveaxis(pixels.raster.read(window), 0, 2)
         lines, columns = (np.arange(side.start, side.stop) for side in window)
         labels = own.on(place, lines, columns) if own else np.full(values.shape[:2], UNLABELED)
         if model:
             labels = np.where(labels == UNLABELED, model.predict(pixels.survey(), values, lines, columns)[0], labels)
         canvas[window] = np.where(np.isnan(values).all(axis=2), NO_DATA, labels + 2)
-        done.append(window)
 
-    in_parallel(fill, windows)
+    meter.in_parallel(fill, windows)

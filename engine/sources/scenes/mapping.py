@@ -23,6 +23,8 @@ LEAST_CLASS_SHARE, LEAST_OWN_SHARE = 0.02, 0.1
 # Every so many rows are kept from it, to measure how often it agrees with the run.
 HELD_OUT = 10
 QUICK_STEPS, STEPS_PER_CLASS, MOST_STEPS = 150, 300, 3_000
+# On Pavia, Indian Pines and made-up textures, a wider network agreed no better with the run, and each pixel pays for it.
+FEWEST_UNITS, UNITS_PER_CLASS = 32, 3
 
 
 class PixelModel:
@@ -65,7 +67,8 @@ class PixelModel:
         sure = np.ones((len(taught), 1)) if confidence is None else np.nan_to_num(confidence[taught, None], nan=1)
         targets = np.where(labels[taught, None] == self.codes, sure, (1 - sure) / max(1, len(self.codes) - 1))
         steps = QUICK_STEPS if quick else min(MOST_STEPS, STEPS_PER_CLASS * len(self.codes))
-        self._network = Network(features(taught) @ self._axes, targets, steps=steps)
+        units = max(FEWEST_UNITS, UNITS_PER_CLASS * len(self.codes))
+        self._network = Network(features(taught) @ self._axes, targets, steps=steps, units=units)
         found = self.codes[self._network.predict_proba(features(held_out) @ self._axes).argmax(axis=1)]
         self.agreement = float((found == labels[held_out]).mean()) if len(held_out) else None
 
@@ -80,7 +83,8 @@ class PixelModel:
         for top in range(0, len(lines), height):
             part = slice(top, top + height)
             points = survey.projected(lines[part], columns, self._axes[bands:]).reshape(-1, self._axes.shape[1])
-            points += self._filled(values[part].reshape(-1, bands)) @ self._axes[:bands]
+            # With one band, `@` would not call BLAS.
+            points += np.dot(self._filled(values[part].reshape(-1, bands)), self._axes[:bands])
             proba = self._network.predict_proba(points)
             best = proba.argmax(axis=1)
             labels[part].flat[:], confidence[part].flat[:] = self.codes[best], proba[np.arange(len(best)), best]

@@ -48,11 +48,10 @@ class Survey:
             return (cells.reshape(-1, len(axes)) @ axes + offset).reshape(*cells.shape[:2], -1)
         above, below, down = between_cells(lines, self.cell, self.cells.shape[0])
         left, right, across = between_cells(columns, self.cell, self.cells.shape[1])
-        used_lines, used_columns = np.union1d(above, below), np.union1d(left, right)
-        cells = self.cells[np.ix_(used_lines, used_columns)].astype(np.float32)
+        cells = self.cells[above[0] : below[-1] + 1, left[0] : right[-1] + 1].astype(np.float32)
         cells = (cells.reshape(-1, len(axes)) @ axes + offset).reshape(*cells.shape[:2], -1)
-        cells = _mixed(cells, np.searchsorted(used_columns, (left, right)), across[:, None], axis=1)
-        return _mixed(cells, np.searchsorted(used_lines, (above, below)), down[:, None, None], axis=0)
+        cells = _mixed(cells, np.array([left, right]) - left[0], across[:, None], axis=1)
+        return _mixed(cells, np.array([above, below]) - above[0], down[:, None, None], axis=0)
 
 
 def surveyed(
@@ -64,10 +63,9 @@ def surveyed(
     groups, shape = band_groups(bands), (-(-height // cell), -(-width // cell))
     means, energy = (np.empty((count, *shape), np.float32) for count in (len(groups), len(NAMES) // len(WIDTHS)))
     overview = np.empty((-(-height // stride), -(-width // stride), bands), dtype=np.float32)
-    X, windows, done = np.empty((len(lines), bands), dtype=np.float32), raster.windows(), list[Window]()
+    X = np.empty((len(lines), bands), dtype=np.float32)
 
     def take(window: Window) -> None:
-        meter.at(0.8 * len(done) / len(windows))
         values, (down, across) = raster.read(window), window
         rows = np.arange(*np.searchsorted(lines, (down.start, down.stop)))
         rows = rows[(columns[rows] >= across.start) & (columns[rows] < across.stop)]
@@ -77,9 +75,8 @@ def surveyed(
         of_bands = cell_means(values, cell)
         means[:, *_within(window, cell)] = [_mean(of_bands[group]) for group in groups]
         energy[:, *_within(window, cell)] = energies(_mean(values), cell)
-        done.append(window)
 
-    in_parallel(take, windows)
+    meter.part(0, 0.8).in_parallel(take, raster.windows())
     cells, low, span = _features(means, energy, cell, meter.part(0.8, 1))
     return Survey(cell, cells, low, span, overview, stride), X
 

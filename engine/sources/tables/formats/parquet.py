@@ -22,7 +22,7 @@ def read(source: RawFile) -> Grid:
         check_shape(facts.num_rows, facts.num_columns)
         check_size(sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups)))
         table = file.read(use_threads=False)
-        columns = [_cells(column.combine_chunks()) for column in source.meter.over(table.columns)]
+        columns = source.meter.in_parallel(lambda column: _cells(column.combine_chunks()), table.columns)
     return Grid(columns, TableOrigin("parquet"), tuple(table.column_names))
 
 

@@ -23,7 +23,7 @@ from .labels.column import Labels, guess_label_column, read_labels, repeats_labe
 from .labels.file import LabelFile, match_labels
 from .leaks import leak_notices
 from .pictures import holds_pictures
-from .profile import Profile, profiles_of
+from .profile import Profile, profiles_of, read_ahead
 from .reasons import Reason
 
 # The notices that call for a look at the import dialog.
@@ -44,8 +44,7 @@ def prepare(
 
 def _prepare(table: Table, options: ImportOptions, meter: Meter, apart: LabelFile | Labels | None) -> TableDataset:
     profiles = profiles_of(table)
-    for profile in meter.part(0, 0.6).over(profiles):
-        profile.is_numeric  # noqa: B018 - reads the column now, between two checks
+    read_ahead(profiles, meter.part(0, 0.6))
     chosen = chosen_roles(table, options)
     label, notices = _label_column(table, profiles, options, chosen)
     if apart is not None:

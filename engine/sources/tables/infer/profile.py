@@ -1,5 +1,6 @@
 """The facts about one column that the guesses rest on, each worked out on first use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ....base.arrays import Floats, Ints, no_rows
+from ....base.progress import Meter
 from ..table import Table
 from ..text import names
 from ..text.cells import Cells, matches
@@ -14,6 +16,8 @@ from ..text.numbers import Numbers, read_numbers
 from ..text.units import unit_in
 
 SAMPLE_SIZE = 500
+# Threads that read shorter columns would mostly wait for Python's lock.
+PARALLEL_ROWS = 20_000
 INVISIBLE = " \u200b\ufeff\0"
 # Up to this many different numbers, a column may be a list of grades rather than a measurement.
 FEW_VALUES = 10
@@ -50,6 +54,9 @@ class Profile:
 
     @cached_property
     def numbers(self) -> Numbers:
+        return self.read_numbers()
+
+    def read_numbers(self) -> Numbers:
         numbers = _without_placeholders(read_numbers(self.cells, self.decimal, unit_in(self.name)))
         if not len(numbers.no_signal) and not len(numbers.below):
             return numbers
@@ -60,7 +67,7 @@ class Profile:
             return replace(numbers, no_signal=np.union1d(numbers.no_signal, numbers.below), below=no_rows())
         return replace(numbers, no_signal=no_rows())
 
-    @property
+    @cached_property
     def n_values(self) -> int:
         """How many cells say something of the value, if only that it is too low or too high to measure."""
         return len(self.known) + len(self.numbers.below) + len(self.numbers.above) + len(self.numbers.no_signal)
@@ -120,3 +127,14 @@ def _without_placeholders(numbers: Numbers) -> Numbers:
 
 def profiles_of(table: Table) -> list[Profile]:
     return [Profile(name, cells, table.origin.decimal) for name, cells in zip(table.names, table.columns, strict=True)]
+
+
+def read_ahead(profiles: Sequence[Profile], meter: Meter) -> None:
+    """Read every column's numbers now, which is most of the work of opening a table."""
+    if len(profiles[0].cells) < PARALLEL_ROWS:
+        found = [profile.read_numbers() for profile in meter.over(profiles)]
+    else:
+        # Not through `numbers`: before Python 3.12, all profiles share that property's lock.
+        found = meter.in_parallel(Profile.read_numbers, profiles)
+    for profile, numbers in zip(profiles, found, strict=True):
+        vars(profile)["numbers"] = numbers

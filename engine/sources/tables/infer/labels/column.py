@@ -82,9 +82,10 @@ def _score(profile: Profile, first: bool, last: bool) -> float:
         if _hardly_repeats(profile.counts) or profile.share_matching(names.FILE_NAME) > 0.5:
             return int(_hardly_repeats(profile.counts))
         return named + (len(profile.counts) > 0) + _is_sparse(profile)
-    if named < 4 and _describes_experiment(profile):
-        return 0
+    # Measurements leave first, before anything counts their millions of distinct texts.
     if profile.is_numeric and not (named or _has_gaps(profile) or (profile.is_whole and (first or last))):
+        return 0
+    if named < 4 and _describes_experiment(profile):
         return 0
     counts = profile.tally.counts[~matches(profile.tally.values, _NO_CLASS)]
     distinct, filled = len(counts), counts.sum()
