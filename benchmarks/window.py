@@ -65,7 +65,8 @@ class Bench:
         action()
         # Searching for jobs at every poll would take a tenth of a core from the run that is being timed.
         self.until(lambda: not self.window.activity.busy)
-        self.until(lambda: not (self.session.updating or any(job.running for job in self.window.findChildren(Job))))
+        self.until(lambda: not self.session.updating)
+        self.until(lambda: not (self.session.turns or any(job.running for job in self.window.findChildren(Job))))
         seconds = time.perf_counter() - start
         self.pause(0.3)
         if self.window.banner.notice and self.window.banner.notice.warning:
@@ -107,7 +108,7 @@ def write_table(path: Path, rows: int, labels_per_class: int) -> None:
     with path.open("w") as file:
         print("ID", *(f"assay {chr(97 + i % 26)}{i}" for i in range(30)), "class", sep=",", file=file)
         for row, (values, code) in enumerate(zip(X.round(4).tolist(), given, strict=True)):
-            print(f"S{row:06}", *values, "" if code < 0 else f"type {code}", sep=",", file=file)
+            print(f"S{row:07}", *values, "" if code < 0 else f"type {code}", sep=",", file=file)
 
 
 def start(_: Path) -> Iterator[Line]:
@@ -139,7 +140,7 @@ def large(path: Path) -> Iterator[Line]:
     bench = Bench()
     bench.timed(lambda: bench.pause(0.2))
     table, view = bench.window.label.table, bench.window.label.map.lasso_view
-    yield bench.line("Open 200,000 × 30", lambda: bench.window.documents.open_path(path))
+    yield bench.line("Open a million rows of 30 columns", lambda: bench.window.documents.open_path(path))
     yield bench.line("Run `auto`", bench.run)
     for extension in ("csv", "xlsx"):
         QFileDialog.getSaveFileName = lambda *_, extension=extension: (str(path.with_name(f"out.{extension}")), "")
@@ -236,7 +237,7 @@ def leaks(path: Path) -> Iterator[Line]:
 # Each part, and the rows and labels per class of its made-up table.
 PARTS = {
     "start": (start, None),
-    "large": (large, (200_000, 40)),
+    "large": (large, (1_000_000, 40)),
     "methods": (methods, (200_000, 40)),
     "update": (update, (2_000, 5)),
     "curves": (curves, (20_000, 40)),

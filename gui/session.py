@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,14 +24,19 @@ from ..engine.labeling.status import row_status
 from ..engine.prepare.prepared import Prepared
 from ..engine.project.changes import data_change, moved, stale_because
 from ..engine.project.project import Project
+from ..engine.reporting.verdict import Verdict, tell_verdict
 from ..engine.runs.none_of_these import with_none_of_these
 from ..engine.runs.result import RunResult
 from ..engine.settings import Settings
 from ..engine.sources.carrying import as_same_rows
 from ..engine.validation.budget import Budget
+from .background.turns import Turns
 
 if TYPE_CHECKING:
     from ..engine.data.dataset import Dataset
+
+# With more rows, redrawing all panels at once would be felt as a pause.
+LARGE_ROWS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +48,8 @@ class Opened:
     starters: Ints = field(default_factory=no_rows)
     home: Path | None = None
     is_sample: bool = False
+    # What the data's own view has had computed ahead. See `ViewEntry.ahead`.
+    for_view: object = None
 
 
 class Session(QObject):
@@ -76,6 +84,8 @@ class Session(QObject):
         self.is_new = True
         self._set_aside: tuple[RunResult, ...] = ()
         self._last_update: int | None = None
+        self.turns = Turns(self)
+        self.closing.connect(self.turns.clear)
         self.labeling, self._replaying = Labeling((), no_rows()), False
         self._derive()
         self._look()
@@ -120,9 +130,22 @@ class Session(QObject):
         return self.is_open and bool((self.dataset.given != UNLABELED).all())
 
     @property
+    def is_large(self) -> bool:
+        return len(self.status.label) > LARGE_ROWS
+
+    @cached_property
+    def label_counts(self) -> Ints:
+        """The user's labels, by class code."""
+        return np.bincount(self.labeling.codes + 1, minlength=len(self.labeling.names) + 1)[1:]
+
+    @property
     def has_two_classes(self) -> bool:
         """A run needs labels of at least two."""
-        return bool(np.count_nonzero(np.bincount(self.labeling.codes + 1)[1:]) > 1)
+        return bool(np.count_nonzero(self.label_counts) > 1)
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        return self.result and tell_verdict(self.result, self.status, self.dataset.nouns)
 
     @property
     def unsaved(self) -> bool:
@@ -136,7 +159,7 @@ class Session(QObject):
             now, saved = (replace(one, edits=tuple(filter(_is_work, one.edits))) for one in (now, saved))
         return now.edits != saved.edits or new_runs or (self.home is not None and now.dataset is not saved.dataset)
 
-    @property
+    @cached_property
     def stale_because(self) -> str:
         """What has changed since the run in view, if anything."""
         return "" if self.live or self.result is None else stale_because(self.project, self.labeling)
@@ -189,10 +212,11 @@ class Session(QObject):
     def set_settings(self, settings: Settings, trial: Budget | None) -> None:
         if (settings, trial) != (self.settings, self.trial):
             self.settings, self.trial = settings, trial
+            self._forget_derived()
             self.settings_changed.emit()
 
     def set_prepared(self, prepared: Prepared) -> None:
-        self._source = replace(self.source, prepared=prepared)
+        self._source = replace(self.source, prepared=prepared, for_view=None)
         self.geometry_changed.emit()
 
     def show_live(self, result: RunResult | None) -> None:
@@ -270,6 +294,13 @@ class Session(QObject):
     def tell(self, text: str, *, warning: bool = False) -> None:
         self.told.emit(Notice("window", text, warning) if text else None)
 
+    def soon(self, redraw: Callable[[], object]) -> None:
+        """At once, or if the data is large, in a later turn of the event loop."""
+        if self.is_large:
+            self.turns.ask(redraw)
+        else:
+            redraw()
+
     def refresh(self, *, unasked: bool = False) -> None:
         """An update that comes `unasked` leaves `seen` as it is, until the user next selects or edits."""
         if not self._replaying:
@@ -328,9 +359,11 @@ class Session(QObject):
         self._derive()
         self._look()
         self.opened.emit()
-        self.settings_changed.emit()
-        self.changed.emit()
-        self.start_review()
+        for signal in (self.settings_changed, self.changed, self.review_started):
+            if self.is_new:
+                self.soon(signal.emit)
+            else:
+                signal.emit()
         if len(selection):
             self.select(selection)
 
@@ -338,7 +371,12 @@ class Session(QObject):
         """`seen` is the status that the selection was shown with. The labeling keys act on that one."""
         self.seen, self.seen_result = self.status, self.result
 
+    def _forget_derived(self) -> None:
+        for name in ("label_counts", "verdict", "stale_because"):
+            vars(self).pop(name, None)
+
     def _derive(self) -> None:
+        self._forget_derived()
         result = self.result
         self.status = row_status(self.labeling, result)
         self.disagreements = disagreements(self.labeling)

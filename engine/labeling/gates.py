@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import UNLABELED, Floats, Ints, Mask
+from ..base.arrays import UNLABELED, Floats, Ints, Mask, present_codes
 from ..geometry.polygons import rows_inside
 from .edits import Edit, EditKind, Labeling
 from .facts import Fact
@@ -139,12 +139,13 @@ def gating_edits(labeling: Labeling, tree: GateTree, members: dict[int, Ints], t
     wanted = np.where(decided_singly(labeling), now, wanted)
     changed = np.flatnonzero(wanted != now)
     edits = [Edit(EditKind.FACT, fact=replace(tree, title=title)), *new_classes]
-    for code in np.unique(wanted[changed]).tolist():
+    for code in (present_codes(wanted[changed] + 1) - 1).tolist():
         kind = EditKind.CLEAR if code == UNLABELED else EditKind.LABEL
         edits.append(Edit(kind, changed[wanted[changed] == code], code, fact=ByGate()))
     # A class goes with its last gate, unless a row still has it.
     unused = {gate.code for gate in before.gates} - {gate.code for gate in tree.gates} - {UNLABELED}
-    unused -= {*np.unique(wanted).tolist(), *np.unique(labeling.current(labeling.in_file)).tolist()}
+    if unused:
+        unused -= {*present_codes(wanted).tolist(), *present_codes(labeling.current(labeling.in_file)).tolist()}
     return edits + [Edit(EditKind.DROP_CLASS, code=code) for code in sorted(unused)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask
-from ..data.layout import NO_DATA, PixelGrid
+from ..data.layout import PixelGrid
 
 # Pixels that share an edge or a corner are connected.
 TOUCHING = np.ones((3, 3), dtype=bool)
@@ -15,18 +15,22 @@ MOST_SEARCHED = 20_000
 
 def largest_regions(grid: PixelGrid, rows: Ints, classes: Ints, most: int) -> list[Ints]:
     """The connected regions of `rows` that have one class, largest first. Each keeps the order of `rows`."""
-    from scipy import ndimage
-
-    lines, columns = (axis[rows] for axis in grid.pixels)
-    regions, count = np.zeros(len(rows), dtype=np.intp), 0
+    regions = np.zeros(len(rows), dtype=np.intp)
     for code in np.unique(classes[rows]):
         own = classes[rows] == code
-        places = lines[own] - lines[own].min(), columns[own] - columns[own].min()
-        canvas = np.zeros((places[0].max() + 1, places[1].max() + 1), dtype=bool)
-        canvas[places] = True
-        numbered, found = ndimage.label(canvas, TOUCHING)
-        regions[own], count = numbered[places] - 1 + count, count + found
+        regions[own] = regions.max() + _connected(grid, rows[own])
     return largest_groups(rows, regions, most)
+
+
+def _connected(grid: PixelGrid, rows: Ints) -> Ints:
+    """Each row's region, from 1. The rows of a sample are connected where their squares are."""
+    from scipy import ndimage
+
+    lines, columns = (axis[rows] // grid.step for axis in grid.pixels)
+    places = lines - lines.min(), columns - columns.min()
+    canvas = np.zeros((places[0].max() + 1, places[1].max() + 1), dtype=bool)
+    canvas[places] = True
+    return ndimage.label(canvas, TOUCHING)[0][places]
 
 
 def largest_groups(rows: Ints, keys: Ints, most: int) -> list[Ints]:
@@ -37,12 +41,13 @@ def largest_groups(rows: Ints, keys: Ints, most: int) -> list[Ints]:
 
 def region_around(grid: PixelGrid, seed: int, allowed: Mask, radius: int) -> Ints:
     """`seed`, and then the `allowed` pixels that are connected to it within `radius`."""
-    from scipy import ndimage
-
-    line, column = (int(axis[seed]) for axis in grid.pixels)
-    rows = grid.row_at[max(0, line - radius) : line + radius + 1, max(0, column - radius) : column + radius + 1]
-    numbered, _ = ndimage.label((rows != NO_DATA) & allowed[rows] | (rows == seed), TOUCHING)
-    return np.append(seed, rows[(numbered == numbered[rows == seed]) & (rows != seed)]).astype(np.intp)
+    near = allowed.copy()
+    near[seed] = False
+    for axis in grid.pixels:
+        near &= np.abs(axis - axis[seed]) <= radius
+    rows = np.append(seed, np.flatnonzero(near))
+    regions = _connected(grid, rows)
+    return rows[regions == regions[0]]
 
 
 def place_in_words(grid: PixelGrid, rows: Ints) -> str:
@@ -55,10 +60,12 @@ def place_in_words(grid: PixelGrid, rows: Ints) -> str:
 def cores_around(points: Floats, seeds: Ints, among: Ints, size: int) -> Iterator[Ints]:
     """Each of the `seeds`, with the rows of `among` that are nearest to it: at most `size` in all, and none twice."""
     among = np.setdiff1d(among[:: max(1, len(among) // MOST_SEARCHED)], seeds)
+    candidates, free = points[among], np.ones(len(among), dtype=bool)
     for seed in seeds:
-        nearest = np.argsort(_squared_distances(points[among], points[seed]), kind="stable")[: size - 1]
+        order = np.argsort(_squared_distances(candidates, points[seed]))
+        nearest = order[free[order]][: size - 1]
         yield np.append(seed, among[nearest])
-        among = np.delete(among, nearest)
+        free[nearest] = False
 
 
 def clusters_apart(points: Floats, rows: Ints, labeled: Ints, most: int) -> list[Ints]:

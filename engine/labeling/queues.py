@@ -34,13 +34,13 @@ def queues_of(status: RowStatus, result: RunResult | None, starters: Ints, chang
     open_rows = ~status.own
     found = result.predictions if result else None
     next_rows = found.next_rows if found else starters
-    nothing = np.zeros(len(open_rows))
+    nothing, any_flag = np.zeros(len(open_rows)), np.flatnonzero(status.flag != Flag.NONE)
 
     def ranked(rows: Ints, urgency: np.ndarray) -> Ints:
         return rows[np.argsort(-urgency[rows], kind="stable")]
 
     def flagged(*flags: Flag) -> Ints:
-        return np.flatnonzero(np.isin(status.flag, flags))
+        return any_flag[np.isin(status.flag[any_flag], flags)]
 
     strangers = ranked(flagged(Flag.UNFAMILIAR), found.unfamiliarity if found else nothing)
     unseen = unseen_rows(status, result)

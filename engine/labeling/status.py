@@ -64,16 +64,16 @@ class RowStatus:
     run_probabilities: Floats | None = None
     colors: tuple[Rgb, ...] = ()
 
-    @property
+    @cached_property
     def inferred(self) -> Mask:
         return (self.source == LabelSource.AUGMENTED) | (self.source == LabelSource.PREDICTED)
 
-    @property
+    @cached_property
     def own(self) -> Mask:
         """The rows whose label the user gave or accepted."""
         return (self.source == LabelSource.GIVEN) | (self.source == LabelSource.EDITED) | self.accepted
 
-    @property
+    @cached_property
     def accepted(self) -> Mask:
         return self.source == LabelSource.ACCEPTED
 
@@ -101,11 +101,10 @@ class RowStatus:
 def row_status(labeling: Labeling, result: RunResult | None) -> RowStatus:
     label = labeling.codes
     own = label != UNLABELED
-    source = np.select(
-        [~own, labeling.origins == LabelOrigin.ACCEPTED, labeling.edited],
-        [LabelSource.NONE, LabelSource.ACCEPTED, LabelSource.EDITED],
-        default=LabelSource.GIVEN,
-    ).astype(np.int8)
+    source = np.full(len(label), LabelSource.GIVEN, dtype=np.int8)
+    _put(source, labeling.edited, LabelSource.EDITED)
+    _put(source, labeling.origins == LabelOrigin.ACCEPTED, LabelSource.ACCEPTED)
+    _put(source, ~own, LabelSource.NONE)
     confidence = np.full(len(label), np.nan, dtype=np.float32)
     admitted = np.zeros(len(label), dtype=np.int32)
     flag = np.zeros(len(label), dtype=np.int8)
@@ -132,15 +131,15 @@ def row_status(labeling: Labeling, result: RunResult | None) -> RowStatus:
     untouched = (label == labeling.current(result.request.known)) & ~labeling.confirmed
     inferred = (result.given == UNLABELED) & (~own | untouched)
     _, rounds, tested = replay(result.given, result.rounds)
-    label[inferred] = labeling.current(result.labels)[inferred]
-    source[inferred] = np.select(
-        [label == UNLABELED, rounds > 0], [LabelSource.NONE, LabelSource.AUGMENTED], default=LabelSource.PREDICTED
-    )[inferred]
-    flag[inferred] = tested[inferred]
+    _put(label, inferred, labeling.current(result.labels))
+    _put(flag, inferred, tested)
+    _put(source, inferred, LabelSource.NONE)
     inferred &= label != UNLABELED
-    admitted[inferred] = rounds[inferred]
+    _put(source, inferred, LabelSource.PREDICTED)
+    _put(source, inferred & (rounds > 0), LabelSource.AUGMENTED)
+    _put(admitted, inferred, rounds)
     if found := result.predictions:
-        confidence[inferred] = found.confidence[inferred]
+        np.putmask(confidence, inferred, found.confidence)
         if found.dissent is not None:
             alone = labeling.current(found.dissent)
             disagrees = (inferred | untouched) & (alone != UNLABELED) & (alone != label)
@@ -156,6 +155,11 @@ def row_status(labeling: Labeling, result: RunResult | None) -> RowStatus:
         suspect[with_replicates(check.asked, labeling.specimens)] = False
         flag[suspect], suggestion[suspect] = Flag.SUSPECT, likelier[suspect]
     return replace(status, run_probabilities=found.probabilities if found else None)
+
+
+def _put(values: Ints, where: Mask, new: Ints | int) -> None:
+    """`values[where] = new[where]` by arithmetic, which is several times faster on a scattered mask."""
+    values += (np.asarray(new, dtype=values.dtype) - values) * where
 
 
 def replay(given: Ints, rounds: Sequence[Round]) -> tuple[Ints, Ints, Ints]:

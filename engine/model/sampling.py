@@ -122,7 +122,9 @@ def _taught_labels(
     def thinned(rows: Ints, count: int) -> Ints:
         if len(rows) <= count:
             return rows
-        parts = geometry.cached("regions", lambda: _regions(geometry.points))[rows] if strokes is None else strokes[rows]
+        parts = (
+            geometry.cached("regions", lambda: _regions(geometry.points))[rows] if strokes is None else strokes[rows]
+        )
         return rows[_stratified(given[rows], parts, count, np.random.default_rng(settings.seed))]
 
     for origin in LabelOrigin:

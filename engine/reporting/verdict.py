@@ -17,7 +17,7 @@ from ..labeling.trust import AccuracyFigure, figure_of
 from ..model.training import LabelOrigin
 from ..runs.result import Basis, RunResult
 from ..validation.assessment import Doubt, Estimate, Helped, Interval, Unit
-from ..validation.specimens import once_each, with_replicates
+from ..validation.specimens import once_each
 from .wording import DOUBTS, UNIT_NAMES
 
 # A wider interval says too little for its middle to be stated.
@@ -116,8 +116,9 @@ def tell_verdict(result: RunResult, status: RowStatus, nouns: Nouns = ROWS) -> V
         return _of_labels(result, status, nouns)
     done = f"{'Trial: labeled' if result.request.trial else 'Labeled'} {nouns.counted(len(open_rows))}"
     specimens = result.request.grouping.specimens
-    settled = with_replicates(np.flatnonzero(result.given != UNLABELED), specimens)
-    predicted = np.setdiff1d(open_rows, settled, assume_unique=True)
+    predicted = open_rows
+    if specimens is not None:
+        predicted = open_rows[~np.isin(specimens[open_rows], specimens[result.given != UNLABELED])]
     if not len(predicted) and _accepted(result):
         done = f"Accepted {counted(_accepted(result), 'prediction')}"
     elif specimens is not None and 0 < 2 * (count := len(once_each(predicted, specimens))) <= len(predicted):
@@ -257,7 +258,7 @@ def _weakest(result: RunResult, status: RowStatus, estimate: Estimate | None) ->
     code = int(recall.argmin())
     if recall[code] > right.mean() - WEAK_BY:
         return
-    never = status.inferred.any() and not (status.label[status.inferred] == code).any()
+    never = status.inferred.any() and not (status.inferred & (status.label == code)).any()
     text = f"Weakest class: “{status.classes[code]}”, {found[code]:,.0f} of {checked[code]:,} found"
     rare = checked[code] < RARE * checked.max() and not result.request.settings.balanced
     remedy = Remedy.BALANCE if rare else Remedy.LABEL_CLASS if status.inferred.any() else None

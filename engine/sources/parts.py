@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Ints
+from ..base.arrays import Ints, present_codes
 from ..data.dataset import Dataset
 
 FILE, BATCH = "file", "batch"
@@ -28,7 +28,8 @@ def parts_of(dataset: Dataset) -> list[Part]:
     elif FILE in table.names and len((levels := table.levels(table.names.index(FILE)))[0]) < dataset.n_rows:
         names, files = levels
         # Two batches may each have a file of one name.
-        pairs, codes = np.unique(files if batches is None else batches * len(names) + files, return_inverse=True)
+        paired = files if batches is None else batches * len(names) + files
+        codes = np.searchsorted(pairs := present_codes(paired), paired)
         names = [names[pair % len(names)] for pair in pairs.tolist()]
     elif batches is not None and BATCH in table.names:
         codes, firsts = batches, np.unique(batches, return_index=True)[1].tolist()

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
-from ...engine.base.arrays import UNLABELED, no_rows
+from ...engine.base.arrays import no_rows, present_codes
 from ...engine.base.problems import Cancel
 from ...engine.base.progress import Meter
 from ...engine.data.dataset import Dataset
@@ -19,6 +17,7 @@ from ...engine.runs.result import RunRequest, RunResult
 from ...engine.runs.run import NEXT_ROWS, run
 from ...engine.sources.registry import join_rows, open_new_batch
 from ..session import Opened
+from ..views import entry_for
 from .jobs import Report
 
 
@@ -28,9 +27,10 @@ def make_ready(project: Project, home: Path | None, cancel: Cancel) -> Opened:
     settings, recipe = (result.request.settings, result.recipe) if result and stored else (project.settings, None)
     prepared = prepare(dataset.measurements, settings, recipe, cancel)
     projection.principal_axes(prepared.geometry)
-    can_run = len(np.setdiff1d(dataset.given, [UNLABELED])) > 1
+    can_run = len(present_codes(dataset.given)) > 1
     starters = no_rows() if can_run else first_rows(prepared.geometry, NEXT_ROWS, project.settings.seed)
-    return Opened(project, prepared, starters, home)
+    entry = entry_for(dataset)
+    return Opened(project, prepared, starters, home, for_view=entry and entry.work_ahead(project, prepared))
 
 
 def label(project: Project, prepared: Prepared, request: RunRequest, cancel: Cancel, report: Report) -> RunResult:

@@ -101,7 +101,7 @@ class Actions(QObject):
         self._opening = [self.open, self.open_folder, *menus, self.import_options]
         self.class_menu = QMenu("Classe&s", window)
         self.class_menu.addActions([self.add_class, self.rename_class, self.color_class, self.merge_classes])
-        session.opened.connect(self._suit_data)
+        session.opened.connect(lambda: session.soon(self._suit_data))
 
     def fill(self, bar: QMenuBar) -> None:
         exporting = [*self._exports, self.probabilities, self.verbatim, self.all_keywords]

@@ -33,7 +33,7 @@ class CellTable(QWidget):
         self.view.enable_sorting()
         flat(self.view)
         self.setLayout(column(self.view, margin=3))
-        session.opened.connect(self._arrange)
+        session.opened.connect(lambda: session.soon(self._arrange))
 
     def _arrange(self) -> None:
         header, labels = self.view.horizontalHeader(), self._session.dataset.label_column

@@ -44,8 +44,8 @@ class ClassList(QWidget):
 
     def _show(self) -> None:
         labeling, status, view = self._session.labeling, self._session.status, self.view
-        own = np.bincount(labeling.codes + 1, minlength=len(labeling.names) + 1)[1:]
-        inferred = np.bincount(status.label[status.inferred], minlength=len(own))
+        own = self._session.label_counts
+        inferred = np.bincount((status.label + 1) * status.inferred, minlength=len(own) + 1)[1:]
         classes = offered_classes(labeling)
         view.setRowCount(len(classes))
         for place, (code, name, key) in enumerate(classes):

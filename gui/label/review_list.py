@@ -45,8 +45,8 @@ class ReviewList(QWidget):
         self.more_button.clicked.connect(self._draw_others)
         session.closing.connect(self._clear)
         session.opened.connect(self._clear)
-        session.review_started.connect(self._begin)
-        session.changed.connect(self._follow)
+        session.review_started.connect(lambda: session.soon(self._begin))
+        session.changed.connect(lambda: session.soon(self._follow))
         session.selected.connect(self._mark_selected)
 
     def start(self, queue: Queue | None = None) -> bool:
@@ -72,7 +72,7 @@ class ReviewList(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous() and self._session.is_open and self._drawn_from is not self._session.result:
-            self._draw()
+            self._session.soon(self._draw)
 
     def _clear(self) -> None:
         self.items, self._before, self._passed = [], [], no_rows()

@@ -130,12 +130,12 @@ class MapPlot(Figure):
 
     def _follow(self) -> None:
         if self.isVisible():
-            self.redraw()
+            self._session.soon(self.redraw)
 
     def _sources(self) -> Ints:
         status = self._session.status
         if self._for_labeling:
-            return np.select([status.own, status.inferred], [LabelSource.GIVEN, PLAIN], LabelSource.NONE)
+            return status.own * np.int8(LabelSource.GIVEN) + status.inferred * np.int8(PLAIN)
         return status.source
 
     def numbers(self) -> Iterable[Sequence[Any]]:
@@ -153,17 +153,17 @@ class MapPlot(Figure):
 
     def _set_points(self, points: Floats, x_name: str, y_name: str) -> None:
         self.points = points.astype(np.float64)
-        placed = np.flatnonzero(np.isfinite(points).all(axis=1))
+        placed = np.flatnonzero(np.isfinite(points[:, 0]) & np.isfinite(points[:, 1]))
         self._shuffled, self._in_view = np.random.default_rng(0).permutation(placed), None
         self.set_axis_names(x_name, y_name)
         self.set_placeholder("" if len(placed) else "No row has a value in both of these columns.")
         self._fit()
-        self.redraw()
+        self._session.soon(self.redraw)
 
     def _fit(self) -> None:
         if len(self._shuffled) and not self.is_empty:
-            low, high = np.nanmin(self.points, axis=0), np.nanmax(self.points, axis=0)
-            self.plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.05)
+            across, up = ((np.nanmin(places), np.nanmax(places)) for places in self.points.T)
+            self.plot.setRange(xRange=across, yRange=up, padding=0.05)
 
     def _on_moved(self) -> None:
         self._in_view = None

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from ...engine.base.problems import counted
 from ...engine.labeling.queues import Queue
-from ...engine.reporting.verdict import Remedy, VerdictLine, tell_verdict
+from ...engine.reporting.verdict import Remedy, VerdictLine
 from ...engine.validation.specimens import once_each
 from ..commands.actions import Actions
 from ..pages import Page
@@ -48,8 +48,7 @@ class FindingsPanel(QWidget):
     def _show(self) -> None:
         session, result = self._session, self._session.result
         self._lines, details = [], ["A run says here what it found, and what to do about it"]
-        if result and not session.live:
-            verdict = tell_verdict(result, session.status, session.dataset.nouns)
+        if result and not session.live and (verdict := session.verdict):
             self._lines, details = list(verdict.lines), [verdict.done]
             if result.predictions is None:
                 details.append("What it did not reach has no label")

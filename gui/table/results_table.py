@@ -102,6 +102,9 @@ class ResultsTable(QWidget):
         self.view.moves_on = False
         for box in (self.class_filter, self.among):
             box.setCurrentIndex(0)
+        self._session.soon(self._arrange_columns)
+
+    def _arrange_columns(self) -> None:
         self.view.arrange_columns(len(OWN_COLUMNS), last=[ROUND])
         for place, width in OWN_WIDTHS.items():
             self.view.setColumnWidth(place, width * self.fontMetrics().horizontalAdvance("n"))

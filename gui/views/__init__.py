@@ -1,7 +1,7 @@
 """The large view, and the inspector of one row, that suit a dataset. Each is imported when it is first needed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +12,8 @@ from ...engine.base.arrays import Ints
 from ...engine.data.blocks import Fields, Genes, Markers, Spectrum
 from ...engine.data.dataset import Dataset
 from ...engine.labeling.explain import portrait_of
+from ...engine.prepare.prepared import Prepared
+from ...engine.project.project import Project
 from ..session import Session
 from ..widgets.layout import column
 from .contract import DataView
@@ -23,6 +25,7 @@ class ViewEntry:
     """`target` and `inspector` are "module:class" in this package. A view that `leads` is shown before the map.
 
     `prompt` tells a new user how to give the first labels. Rows that are `clustered` are reviewed in clusters.
+    `ahead` is a "module:function" of the project and its preparation, which the worker that opens them calls.
     """
 
     title: str
@@ -32,12 +35,25 @@ class ViewEntry:
     inspector: str = "inspector:Inspector"
     prompt: str = ""
     clustered: bool = False
+    ahead: str = ""
 
     def load(self) -> type[DataView]:
         return _loaded(self.target)
 
+    def work_ahead(self, project: Project, prepared: Prepared) -> object:
+        """On a worker, which also imports the view."""
+        self.load()
+        return _loaded(self.ahead)(project, prepared) if self.ahead else None
 
-GATE_PROMPT = "Draw around each population"
+
+_GATES = ViewEntry(
+    "Gates",
+    "cytometry.view:GatesView",
+    lambda dataset: dataset.block(Genes),
+    prompt="Draw around each population",
+    clustered=True,
+    ahead="cytometry.placing:placed_ahead",
+)
 VIEWS = (
     ViewEntry(
         "Spectra",
@@ -45,17 +61,8 @@ VIEWS = (
         lambda dataset: dataset.block(Spectrum),
         prompt="Name a few spectra of each class",
     ),
-    ViewEntry(
-        "Gates",
-        "cytometry.view:GatesView",
-        lambda dataset: dataset.block(Markers),
-        inspector="cytometry.inspector:EventInspector",
-        prompt=GATE_PROMPT,
-        clustered=True,
-    ),
-    ViewEntry(
-        "Gates", "cytometry.view:GatesView", lambda dataset: dataset.block(Genes), prompt=GATE_PROMPT, clustered=True
-    ),
+    replace(_GATES, suits=lambda dataset: dataset.block(Markers), inspector="cytometry.inspector:EventInspector"),
+    _GATES,
     ViewEntry(
         "Scene",
         "scene.view:SceneView",

@@ -106,7 +106,9 @@ def scene_dataset(
         columns=tuple(map(Column, table.names, roles)),
         blocks=(bands,),
         layout=grid,
-        nouns=Nouns("pixel", "pixels", "bands"),
+        nouns=Nouns("pixel", "pixels", "bands")
+        if grid.step == 1
+        else Nouns("sampled pixel", "sampled pixels", "bands"),
         name_parts=(("", 0),) * several + (("x ", 1), ("y ", 2)),
         positions=places.astype(np.float32),
         grouping=Grouping(groups=rows.frame if several else None),

@@ -23,7 +23,7 @@ LEAST_CLASS_SHARE, LEAST_OWN_SHARE = 0.02, 0.1
 # Every so many rows are kept from it, to measure how often it agrees with the run.
 HELD_OUT = 10
 QUICK_STEPS, STEPS_PER_CLASS, MOST_STEPS = 150, 300, 3_000
-# On Pavia, Indian Pines and made-up textures, a wider network agreed no better with the run, and each pixel pays for it.
+# On Pavia, Indian Pines and made-up textures, a wider network agreed no better with the run, and was slower.
 FEWEST_UNITS, UNITS_PER_CLASS = 32, 3
 
 

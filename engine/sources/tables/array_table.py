@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base.arrays import Floats, Ints, Mask
+from ...base.arrays import Floats, Ints, Mask, present_codes
 from .table import Table, TableOrigin
 from .text.cells import Cells
 from .text.spelling import natural_order
@@ -37,12 +37,12 @@ class ArrayTable:
         values = self.columns[column]
         if isinstance(values, TextColumn):
             return values.texts[values.codes[row]]
-        return _spelled(values[row : row + 1])[0].as_py()
+        return str(values[row]) if values.dtype.kind in "iu" else _spelled(values[row : row + 1])[0].as_py()
 
     def levels(self, column: int) -> tuple[list[str], Ints]:
         values = self.columns[column]
         if isinstance(values, TextColumn):
-            used = [values.texts[code] for code in np.unique(values.codes)]
+            used = [values.texts[code] for code in present_codes(values.codes)]
             places = {text: place for place, text in enumerate(natural_order(set(used)))}
             return list(places), np.array([places.get(text, 0) for text in values.texts])[values.codes]
         distinct, codes = np.unique(values, return_inverse=True)

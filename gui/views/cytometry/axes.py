@@ -90,15 +90,19 @@ def telling_axes(prepared: Prepared, rows: Ints, peers: Ints) -> list[str]:
     return [prepared.values.feature_names[index] for index in (across, int(apart.argmax()))]
 
 
-def axis_of(name: str, dataset: Dataset, prepared: Prepared) -> ChannelAxis:
+def scale_of(name: str, dataset: Dataset, prepared: Prepared) -> GateAxis:
+    """Without its ends."""
     arcsinh, features = prepared.recipe.options_of("arcsinh"), dataset.feature_names
     if name in features:
         is_scaled = arcsinh and features.index(name) in arcsinh["columns"]
     else:
         is_scaled = name in dataset.table.names and _is_marker(name, dataset)
     cofactor = arcsinh["cofactor"] if arcsinh and is_scaled else None
-    scale = GateAxis(name, 0, 0, cofactor, "compensation" in prepared.pipeline.steps)
-    places = places_on(scale, dataset, prepared)
+    return GateAxis(name, 0, 0, cofactor, "compensation" in prepared.pipeline.steps)
+
+
+def axis_of(scale: GateAxis, places: Floats, dataset: Dataset, prepared: Prepared) -> ChannelAxis:
+    name, features = scale.name, dataset.feature_names
     known = sample(places[:, None], SAMPLED_EVENTS)
     known = known[~np.isnan(known)]
     low, high = np.quantile(known, [OFF_SCALE, 1 - OFF_SCALE], method="nearest") if len(known) else (0, 0)
@@ -108,12 +112,12 @@ def axis_of(name: str, dataset: Dataset, prepared: Prepared) -> ChannelAxis:
     return ChannelAxis(title, np.clip(places, low, high).astype(np.float32), scale)
 
 
-def places_on(scale: GateAxis, dataset: Dataset, prepared: Prepared) -> Floats:
+def places_on(name: str, cofactor: float | None, corrected: bool, dataset: Dataset, prepared: Prepared) -> Floats:
     """Only what the data lacks, such as a principal component, is taken from its preparation."""
-    derived, name = prepared.values, scale.name
+    derived = prepared.values
     if name in derived.feature_names and name not in (*dataset.feature_names, *dataset.table.names):
         return derived.X[:, derived.feature_names.index(name)]
-    places = channel_places(dataset, name, scale.cofactor, scale.corrected)
+    places = channel_places(dataset, name, cofactor, corrected)
     if name in dataset.feature_names and "counts" in prepared.pipeline.steps:
         return log_normalized(places, cell_factors(dataset.X))
     return places

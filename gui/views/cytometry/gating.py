@@ -2,45 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from typing import cast
 
 import numpy as np
 
 from ....engine.base.arrays import UNLABELED, Floats, Ints, Mask
 from ....engine.labeling.edits import Edit, EditKind
-from ....engine.labeling.gates import ROOT, Gate, GateAxis, GateTree, decided_singly, gate_tree, gating_edits
-from ....engine.prepare.prepared import Prepared
+from ....engine.labeling.gates import Gate, GateAxis, GateTree, decided_singly, gate_tree, gating_edits
 from ...session import Session
-from .axes import ChannelAxis, places_on
+from .axes import ChannelAxis
 from .outlines import GateOutline
+from .placing import Placing
 
 
 class Gating:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._prepared: Prepared | None = None
-        self._shapes: dict[int, object] = {}
-        self._members: dict[int, Ints] = {}
+        self._placing = cast(Placing | None, session.source.for_view)
+
+    @property
+    def placing(self) -> Placing:
+        prepared = self._session.source.prepared
+        if self._placing is None or self._placing.prepared is not prepared:
+            self._placing = Placing(self._session.dataset, prepared)
+        return self._placing
 
     @property
     def tree(self) -> GateTree:
         return gate_tree(self._session.labeling)
 
     def members(self, tree: GateTree | None = None) -> dict[int, Ints]:
-        tree, dataset, prepared = tree or self.tree, self._session.dataset, self._session.source.prepared
-        # A gate holds the same rows for as long as its outline and those of its parents stay.
-        shapes: dict[int, object] = {ROOT: None}
-        for gate in tree.gates:
-            shapes[gate.number] = gate.axes, gate.corners, shapes[gate.parent]
-        earlier = self._shapes if prepared is self._prepared else {}
-        known = {number: self._members[number] for number in shapes if earlier.get(number, ()) == shapes[number]}
-        places = cache(lambda axis: places_on(axis, dataset, prepared))
-        self._prepared, self._shapes, self._members = prepared, shapes, tree.members(places, dataset.n_rows, known)
-        return self._members
+        return self.placing.members(tree or self.tree)
 
     def share(self, gate: Gate, among: Mask) -> str:
         """Of its parent's rows `among` those."""
-        inside, of_parent = (int(among[self.members()[number]].sum()) for number in (gate.number, gate.parent))
+        inside, of_parent = (np.count_nonzero(among[self.members()[number]]) for number in (gate.number, gate.parent))
         return f"{inside / of_parent:.1%}" if of_parent else "–"
 
     def outlines(self, parent: int, axes: Sequence[ChannelAxis], among: Mask) -> list[GateOutline]:
@@ -63,11 +59,13 @@ class Gating:
         numbers = range(first, first + len(shapes))
         for number, corners in zip(numbers, shapes, strict=True):
             tree = tree.with_gate(Gate(number, parent, name, *_geometry(axes, corners)))
-        inside = np.unique(np.concatenate([self.members(tree)[number] for number in numbers]))
+        inside = np.zeros(self._session.dataset.n_rows, dtype=bool)
+        for number in numbers:
+            inside[self.members(tree)[number]] = True
         self._commit(tree, f"Draw the gate “{name}”")
         labeling = self._session.labeling
-        if kept := int((decided_singly(labeling) & (labeling.codes != labeling.code_of(name)))[inside].sum()):
-            rows = self._session.dataset.nouns.counted(kept)
+        if kept := np.count_nonzero(inside & decided_singly(labeling) & (labeling.codes != labeling.code_of(name))):
+            rows = self._session.dataset.nouns.counted(int(kept))
             cure = "To change those, show their class and draw there."
             self._session.tell(f"The gate leaves {rows} as you or your file labeled them. {cure}")
 

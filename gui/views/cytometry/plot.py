@@ -31,7 +31,7 @@ SETTLE_MILLISECONDS = 100
 
 
 class GatePlot(Figure):
-    """`rows` are the events that are shown. No other can be selected here."""
+    """`rows` are the events that are shown. No other can be selected here. A `guess` stands in for the labels."""
 
     def __init__(self, session: Session) -> None:
         self.gate_view = GateView()
@@ -41,6 +41,7 @@ class GatePlot(Figure):
         self.rows = no_rows()
         self.outlines: Sequence[GateOutline] = ()
         self.colored_by_class = True
+        self.guess: Ints | None = None
         self._density: Density | None = None
         self.picture = pg.ImageItem(axisOrder="col-major")
         self.gate_view.addItem(self.picture, ignoreBounds=True)
@@ -53,7 +54,7 @@ class GatePlot(Figure):
         self.gate_view.sigRangeChanged.connect(self._on_moved)
         self.gate_view.sigResized.connect(self._on_moved)
         self.view.scene().sigMouseClicked.connect(self._on_click)
-        session.selected.connect(self.redraw)
+        session.selected.connect(self._redraw_soon)
 
     def set_axes(self, axes: Sequence[ChannelAxis]) -> None:
         self.axes, self.outlines = axes, ()
@@ -64,7 +65,7 @@ class GatePlot(Figure):
         self.outlines = outlines
         if not np.array_equal(rows, self.rows):
             self.rows, self._density = rows, None
-        self.redraw()
+        self._redraw_soon()
 
     def fit(self) -> None:
         across, up = ((axis.scale.low, axis.scale.high) for axis in self.axes)
@@ -80,7 +81,8 @@ class GatePlot(Figure):
         density = self._density = self._density or self._counted()
         if self.colored_by_class:
             plain = QColor(self.ink.muted).getRgb()[:3]  # type: ignore[index]  # the stubs say object
-            picture = density.by_class(status.label, np.array([*status.colors, plain]))
+            labels = status.label if self.guess is None or self.printing else self.guess
+            picture = density.by_class(labels, np.array([*status.colors, plain]))
         else:
             picture = density.in_pseudocolor()
         selected = np.zeros(len(status.label), dtype=bool)
@@ -111,6 +113,9 @@ class GatePlot(Figure):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.redraw()
+
+    def _redraw_soon(self) -> None:
+        self._session.soon(self.redraw)
 
     def _counted(self) -> Density:
         side = next(side for most, side in SQUARES if len(self.rows) <= most) / (PRINTED_GRAIN if self.printing else 1)

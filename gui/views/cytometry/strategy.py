@@ -14,7 +14,7 @@ from ....engine.labeling.gates import ROOT
 from ...plots.saving import SCREEN_DPI
 from ...plots.style import PrintStyle, Titles, remembered_style
 from ...session import Session
-from .axes import axis_names, axis_of
+from .axes import axis_names
 from .gating import Gating
 from .plot import GatePlot
 
@@ -48,7 +48,7 @@ class Strategy:
         return self._parent.window()
 
     def print_to(self, painter: QPainter, style: PrintStyle) -> None:
-        dataset, prepared, device = self._session.dataset, self._session.source.prepared, painter.device()
+        dataset, device = self._session.dataset, painter.device()
         side, side_mm = device.width() / self._across, round(style.width_mm / self._across)
         painter.fillRect(QRectF(0, 0, device.width(), device.height()), Qt.GlobalColor.white)
         plot = GatePlot(self._session)
@@ -58,7 +58,7 @@ class Strategy:
         plot.show()
         for place, (parent, names) in enumerate(self.panels):
             rows = self._gating.members()[parent]
-            plot.set_axes([axis_of(name, dataset, prepared) for name in names])
+            plot.set_axes([self._gating.placing.axis(name) for name in names])
             plot.set_rows(rows[self._among[rows]], self._gating.outlines(parent, plot.axes, self._among))
             title = f"All {dataset.nouns.rows}" if parent == ROOT else self._gating.tree[parent].name
             panel = replace(style, width_mm=side_mm, height_mm=side_mm, titles=Titles(title))

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QComboBox, QToolButton
 from ....engine.base.arrays import Floats, Ints, Mask, no_rows
 from ....engine.geometry.polygons import rows_inside
 from ....engine.import_options import Role
-from ....engine.labeling.gates import ROOT
 from ...background.activity import Activity
 from ...plots import saving
 from ...session import Session
@@ -15,8 +14,9 @@ from ...widgets.layout import class_icon, column, narrow_combo, row
 from ...widgets.qt import make
 from ...widgets.theme import plain_label
 from ..contract import DataView
-from .axes import axis_names, axis_of, first_axes, telling_axes
+from .axes import axis_names, telling_axes
 from .gating import Gating
+from .guessing import Guessing
 from .outlines import UNNAMED, GateOutline
 from .plot import GatePlot
 from .strategy import Strategy
@@ -40,7 +40,7 @@ class GatesView(DataView):
         self._drawn_rows = no_rows()
         groups = dataset.with_role(Role.GROUP)
         self._groups, self._group_codes = dataset.table.levels(groups[0]) if groups else ([], no_rows())
-        self.gating = Gating(session)
+        self.gating, self.guessing = Gating(session), Guessing(self, session)
         self.figure, self.gates = figure, _ = GatePlot(session), GateList(self.gating, self._noun)
         self.key_target = figure.view
 
@@ -75,6 +75,7 @@ class GatesView(DataView):
         session.geometry_changed.connect(self._list_axes)
         session.changed.connect(self._show)
         session.selected.connect(self._on_selected)
+        self.guessing.arrived.connect(self._show)
         self._list_axes()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -82,19 +83,17 @@ class GatesView(DataView):
         self._show()
 
     def _list_axes(self) -> None:
-        dataset, prepared = self.session.dataset, self.session.source.prepared
-        names, gates = axis_names(dataset, prepared), self.gating.tree.children(ROOT)
-        for place, (box, first) in enumerate(zip((self.across, self.up), first_axes(dataset, prepared), strict=True)):
-            chosen = box.currentText() or (gates[0].axes[place].name if gates else "")
+        names = axis_names(self.session.dataset, self.session.source.prepared)
+        for box, first in zip((self.across, self.up), self.gating.placing.opening_axes(self.gating.tree), strict=True):
+            chosen = box.currentText()
             box.clear()
             box.addItems(names)
             box.setCurrentText(chosen if chosen in names else first)
         self._set_axes()
 
     def _set_axes(self) -> None:
-        dataset, prepared = self.session.dataset, self.session.source.prepared
         self._forget_drawn()
-        self.figure.set_axes([axis_of(box.currentText(), dataset, prepared) for box in (self.across, self.up)])
+        self.figure.set_axes([self.gating.placing.axis(box.currentText()) for box in (self.across, self.up)])
         self._show()
 
     def _color(self) -> None:
@@ -156,6 +155,9 @@ class GatesView(DataView):
         self._set_axes()
 
     def _show(self) -> None:
+        self.session.soon(self._fill)
+
+    def _fill(self) -> None:
         if not self.isVisible():
             return
         # The first label, and the first of a run, would not show in the density's colors.
@@ -167,6 +169,7 @@ class GatesView(DataView):
         among = self._in_file()
         self.gates.show_gates(among)
         outlines = self.gating.outlines(self.gates.number, self.figure.axes, among)
+        self.figure.guess = self.guessing.labels
         self.figure.set_rows(
             self._rows(among), [*outlines, *(GateOutline(UNNAMED, corners) for corners in self._drawn)]
         )
@@ -203,10 +206,14 @@ class GatesView(DataView):
 
     def _describe(self) -> None:
         rows, selection = self.figure.rows, self.session.selection
-        count = int(np.isin(selection, rows, kind="table").sum()) if len(selection) > 1 and len(rows) else 0
+        selected = np.zeros(self.session.dataset.n_rows, dtype=bool)
+        selected[selection] = True
+        count = np.count_nonzero(selected[rows]) if len(selection) > 1 else 0
         if count:
             next_step = "Type a name to keep this gate." if self._drawn else "Type a class to label them."
             text = f"{count:,} of {len(rows):,} selected ({count / len(rows):.1%}). {next_step}"
+        elif self.figure.guess is not None:
+            text = "A first guess, while the labels update."
         elif self.figure.outlines:
             text = (
                 f"{len(rows):,} {self._noun}. Drag a gate or a corner, or choose a gate in the list to gate within it."
