@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..engine.base.arrays import UNLABELED, Ints
+from ..engine.base.arrays import UNLABELED, Ints, present_codes
 from ..engine.base.classes import NONE_OF_THESE
 from ..engine.labeling.edits import Edit, EditKind, Labeling
 from ..engine.labeling.status import Flag, RowStatus
@@ -81,7 +81,7 @@ def accepting(status: RowStatus, rows: Ints, seen: bool = False) -> list[Edit]:
     return [
         Edit(kind, rows[among & (codes == code)], int(code))
         for kind, among in ((EditKind.LABEL, own), (EditKind.ACCEPT, ~own))
-        for code in np.setdiff1d(codes[among], [UNLABELED])
+        for code in present_codes(codes[among])
     ]
 
 

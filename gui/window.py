@@ -194,7 +194,7 @@ class MainWindow(QMainWindow):
         self.data.batches.export_asked.connect(self._export_batch)
         self.data.batches.rows_asked.connect(self._show_rows)
         for signal in (session.changed, session.selected, self.activity.changed, self.label.table.model.arranged):
-            signal.connect(self._update)
+            signal.connect(lambda: session.soon(self._update))
 
     def _update(self) -> None:
         session = self.session

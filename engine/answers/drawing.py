@@ -72,7 +72,10 @@ def draw_check(project: Project, count: int, by: Sequence[str] = ()) -> Edit:
     result, status = _finished_run(project), project.status()
     facts = samples_of(project.dataset, project.labeling())
     factors = [factor_named(project.dataset, facts, name) for name in by]
-    samples = np.unique([factor.codes for factor in factors], axis=1, return_inverse=True)[1].ravel() if by else None
+    samples = None
+    if factors:
+        combined = np.ravel_multi_index([one.codes for one in factors], [len(one.levels) for one in factors])
+        samples = np.unique(combined, return_inverse=True)[1]
     rows = labeled_rows(project)
     predicted = np.where(rows.known, UNLABELED, rows.labels)
     uncounted = facts.excluded | (rows.weights is not None and rows.weights == 0)

@@ -22,7 +22,7 @@ BLANK = "(blank)"
 MOST_NUMBER_LEVELS = 24
 # Of a wide table, only so many columns are looked at in full.
 MOST_OFFERED = 60
-PEEKED_ROWS = 300
+PEEKED_ROWS, LONG_TABLE = 300, 20_000
 MOST_TREATMENTS = 12
 # With more values than this, a column is not chosen unasked.
 MOST_SAMPLES = 400
@@ -42,6 +42,7 @@ _MONTH = re.compile(
     r"(sep)(?:t|tember)?|(oct)(?:ober)?|(nov)(?:ember)?|(dec)(?:ember)?)(?![a-z])",
     re.IGNORECASE,
 )
+_GROUPING = (Role.GROUP, Role.SPECIMEN)
 _NEVER_OFFERED = (Role.LABEL, Role.TRUE_CLASS, Role.POSITION)
 
 
@@ -124,7 +125,10 @@ def offered_factors(dataset: Dataset, samples: Samples | None = None) -> list[Fa
     """The facts about `samples`, and then the columns whose values repeat, with those of numbers last."""
     roles = [column.role for column in dataset.columns]
     texts = [place for place, role in enumerate(roles) if role not in (*_NEVER_OFFERED, Role.NUMBER)]
-    peeked = dataset.X[np.random.default_rng(0).permutation(dataset.n_rows)[:PEEKED_ROWS]]
+    rows = np.random.default_rng(0).permutation(dataset.n_rows)[:PEEKED_ROWS]
+    if dataset.n_rows > LONG_TABLE:
+        texts = [place for place in texts if roles[place] in _GROUPING or _repeats(dataset, place, rows)]
+    peeked = dataset.X[rows]
     distinct = 1 + (np.diff(np.sort(np.nan_to_num(peeked), axis=0), axis=0) != 0).sum(axis=0)
     numbers = [
         column
@@ -134,6 +138,11 @@ def offered_factors(dataset: Dataset, samples: Samples | None = None) -> list[Fa
     facts = (Factor.of_fact(*one) for one in (samples.factors.items() if samples else ()))
     factors = (*facts, *(Factor.of(dataset, column) for column in (*texts, *numbers)[:MOST_OFFERED]))
     return [factor for factor in factors if 1 < len(factor.levels) < dataset.n_rows * 0.9]
+
+
+def _repeats(dataset: Dataset, column: int, rows: Ints) -> bool:
+    """Hardly any of these rows share an ID or a time stamp, and ordering a million of those takes seconds."""
+    return len({dataset.table.cell(row, column) for row in rows.tolist()}) < 0.99 * len(rows)
 
 
 def likeliest_treatment(offered: Sequence[Factor]) -> Factor | None:

@@ -21,6 +21,16 @@ def present_codes(codes: Ints) -> Ints:
     return np.flatnonzero(np.bincount(codes + 1)[1:])
 
 
+def stable_order(values: np.ndarray) -> Ints:
+    """As `np.argsort(values, kind="stable")`, but for float32 several times faster."""
+    if values.dtype != np.float32:
+        return np.argsort(values, kind="stable")
+    # A float's bits, turned so that they sort as it does, and its place make one integer, which no other equals.
+    bits = np.where(np.isnan(values), np.float32("nan"), values + np.float32(0)).view(np.int32)
+    keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) << 32
+    return np.sort(keys | np.arange(len(values))) & 0xFFFFFFFF
+
+
 def recoded(codes: Ints, new_code: Ints) -> Ints:
     """Translate class codes through a lookup table; unlabeled stays unlabeled."""
     return np.append(new_code, UNLABELED).astype(np.int32)[codes]

@@ -69,7 +69,10 @@ class Check:
     @cached_property
     def asked(self) -> Ints:
         """One row for each specimen that was reached."""
-        firsts = [one.rows[np.unique(one.draw.place[one.rows], return_index=True)[1]] for one in self.layers]
+        firsts = []
+        for draw, reached in zip(self.draws, self.reached, strict=True):
+            rows = np.flatnonzero((draw.place > 0) & (draw.place <= reached))
+            firsts.append(rows[np.unique(draw.place[rows], return_index=True)[1]])
         return np.unique(np.concatenate([np.zeros(0, dtype=np.intp), *firsts]))
 
     @property

@@ -26,6 +26,8 @@ LARGE_GRAPH_NEIGHBORS = 10
 SEARCH_ROWS = 8_000
 # Time limit: with more nodes than this, a row's neighbors are approximate. A few wrong edges do not divert a label.
 EXACT_NODES = 10_000
+# The graph has its index already, which pays from about this many rows on.
+EXACT_QUERIES = 100
 
 
 def _affinities(neighbors: Neighbors, n_nodes: int) -> sparse.csr_array:
@@ -97,7 +99,7 @@ class LargeGraph:
         self._geometry, self._space, self._n_nodes = geometry, space, len(nodes)
         coordinates = space(Rows.of(geometry, np.arange(len(geometry.points))))
         # The index outlives this job, so the job's own stop must not stay with it.
-        self._index = Index(coordinates[nodes], exact_rows=EXACT_NODES)
+        self._index = Index(coordinates[nodes], exact_rows=EXACT_NODES, exact_queries=EXACT_QUERIES)
 
         def joined(piece: Floats) -> sparse.csr_array:
             cancel.check()

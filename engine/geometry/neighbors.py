@@ -64,19 +64,27 @@ def _ranked(queries: Floats, references: Floats, candidates: Ints, k: int) -> Ne
 
 
 class Index:
-    """Searches one set of rows: exactly up to `exact_rows`, and above that approximately, the same for one seed."""
+    """Searches one set of rows: exactly up to `exact_rows`, and above that approximately, the same for one seed.
+
+    Fewer than `exact_queries` are always answered exactly.
+    """
 
     def __init__(
-        self, references: Floats, seed: int = 0, cancel: Cancel | None = None, exact_rows: int | None = None
+        self,
+        references: Floats,
+        seed: int = 0,
+        cancel: Cancel | None = None,
+        exact_rows: int | None = None,
+        exact_queries: int | None = None,
     ) -> None:
         self._references = np.ascontiguousarray(references, dtype=np.float32)
         self._seed, self._exact_rows = seed, exact_rows or EXACT_ROWS
-        self._cancel = cancel or Cancel()
+        self._cancel, self._exact_queries = cancel or Cancel(), exact_queries or INDEX_QUERIES
         self._thinned: dict[int, tuple[Ints, Index]] = {}
 
     def search(self, queries: Floats, k: int) -> Neighbors:
         """As `nearest`."""
-        if len(self._references) <= self._exact_rows or len(queries) < INDEX_QUERIES:
+        if len(self._references) <= self._exact_rows or len(queries) < self._exact_queries:
             return nearest(queries, self._references, k, self._cancel)
         if self._earlier_copies.max() >= k:
             return self._search_without_spare_copies(queries, k)
@@ -86,7 +94,8 @@ class Index:
         """A row's copies share one cell, which every query near them would scan in full. No answer needs over k."""
         if k not in self._thinned:
             kept = np.flatnonzero(self._earlier_copies < k)
-            self._thinned[k] = kept, Index(self._references[kept], self._seed, self._cancel, self._exact_rows)
+            limits = self._exact_rows, self._exact_queries
+            self._thinned[k] = kept, Index(self._references[kept], self._seed, self._cancel, *limits)
         rows, index = self._thinned[k]
         distances, indices = index.search(queries, k)
         return distances, rows[indices]

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..base.arrays import UNLABELED, Ints, no_rows
+from ..base.arrays import UNLABELED, Ints, no_rows, stable_order
 from ..runs.result import RunResult
 from ..validation.specimens import once_each
 from .edits import Labeling
@@ -37,7 +37,7 @@ def queues_of(status: RowStatus, result: RunResult | None, starters: Ints, chang
     nothing, any_flag = np.zeros(len(open_rows)), np.flatnonzero(status.flag != Flag.NONE)
 
     def ranked(rows: Ints, urgency: np.ndarray) -> Ints:
-        return rows[np.argsort(-urgency[rows], kind="stable")]
+        return rows[stable_order(-urgency[rows])]
 
     def flagged(*flags: Flag) -> Ints:
         return any_flag[np.isin(status.flag[any_flag], flags)]

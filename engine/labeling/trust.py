@@ -1,6 +1,7 @@
 """The one accuracy figure of a run, and the rule for when a figure that was not checked is withheld."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,6 +46,8 @@ def doubt_of(result: RunResult) -> Doubt | None:
     return Doubt.CLUSTERED if measured.unit is Unit.NEAR_COPIES else None
 
 
+# Several panels ask about the same run and status, and on a million rows an answer takes 0.1 s.
+@lru_cache(maxsize=1)
 def figure_of(result: RunResult, status: RowStatus) -> AccuracyFigure:
     """From the check, if it speaks for the inferred rows, and otherwise from the hidden labels."""
     check = status.check

@@ -1,6 +1,7 @@
 """The Check step: layout and wiring, and the edits that a check makes."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
@@ -13,6 +14,7 @@ from ...engine.labeling.checks import CheckDraw, answer_edit
 from ...engine.labeling.edits import Edit
 from ...engine.labeling.trust import AccuracyFigure, figure_of
 from ...engine.reporting.verdict import basis_of, percent, span
+from ..background.jobs import Job
 from ..session import Session
 from ..widgets.cards import GAP, Card
 from ..widgets.layout import column, divider, row
@@ -66,12 +68,16 @@ class CheckPage(QWidget):
         self.take_button.clicked.connect(lambda: self._trying(lambda: bench.take_in(self, session)))
         self.redraw_button.clicked.connect(self._end_draw)
         session.opened.connect(self._start_over)
-        session.changed.connect(self._show)
+        session.changed.connect(lambda: session.soon(self._show))
 
     def begin(self) -> None:
         """Go on with the draw that is under way, or make one as planned."""
         self._show()
-        if self._stack.currentWidget() is self.planner and self.planner.start_button.isVisible():
+        if (
+            self._stack.currentWidget() is self.planner
+            and self.planner.start_button.isVisible()
+            and self.planner.isEnabled()
+        ):
             self._draw()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -138,7 +144,21 @@ class CheckPage(QWidget):
 
     def _draw(self) -> None:
         self._start_over()
-        self._edit(lambda: [draw_check(self._session.project, self.planner.count.value(), self.planner.by)])
+        session = self._session
+        project, draw = session.project, partial(draw_check, count=self.planner.count.value(), by=self.planner.by)
+        if not session.is_large:
+            self._edit(lambda: [draw(project)])
+            return
+
+        def record(edit: Edit) -> None:
+            if (session.dataset, session.project.edits) == (project.dataset, project.edits):
+                session.edit([edit])
+
+        self.planner.setEnabled(False)
+        job = Job(self, lambda *_: draw(project)).start()
+        job.finished.connect(record)
+        job.failed.connect(lambda problem: session.tell(problem, warning=True))
+        job.ended.connect(lambda: self.planner.setEnabled(True))
 
     def _declare(self) -> None:
         titles = {Button.Yes: "They were a random draw"}

@@ -57,7 +57,7 @@ class Header(QWidget):
         for signal in (self.steps.currentChanged, self.steps.tabBarClicked):
             signal.connect(self._turn)
         for change in (session.changed, session.settings_changed, activity.changed):
-            change.connect(self._show)
+            change.connect(lambda: session.soon(self._show))
         self._show()
 
     def set_page(self, page: Page) -> None:

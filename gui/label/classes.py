@@ -32,7 +32,7 @@ class ClassList(QWidget):
         view.cellClicked.connect(self._choose)
         view.entered_on.connect(self._choose)
         view.customContextMenuRequested.connect(self._show_menu)
-        session.changed.connect(self._show)
+        session.changed.connect(lambda: session.soon(self._show))
 
     def current_class(self) -> int:
         """The class last pointed at in the list, or else the first."""

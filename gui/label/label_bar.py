@@ -1,11 +1,10 @@
 """Buttons for the labeling keys, and a box in which to type a class."""
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from ...engine.base.arrays import UNLABELED
+from ...engine.base.arrays import present_codes
 from .. import editing
 from ..session import Session
 from ..widgets.cards import note
@@ -33,8 +32,8 @@ class LabelBar(QWidget):
         keys = note("Enter accepts. Space keeps your label.")
         buttons = row((self.clear_button, 1), (self.confirm_button, 1))
         self.setLayout(column(self.box, self.accept_button, buttons, keys))
-        session.selected.connect(self._show)
-        session.changed.connect(self._show)
+        for signal in (session.selected, session.changed):
+            signal.connect(lambda: session.soon(self._show))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show()
@@ -46,7 +45,7 @@ class LabelBar(QWidget):
     def _show(self) -> None:
         status, rows = self._session.seen, self._session.selection
         self.box.setEnabled(bool(len(rows)))
-        codes = np.setdiff1d(editing.suggestions(status, rows), [UNLABELED])
+        codes = present_codes(editing.suggestions(status, rows))
         what = f" “{status.classes[codes[0]]}”" if len(codes) == 1 else " suggestions" if len(codes) else ""
         text = self.fontMetrics().elidedText(f"Accept{what}", Qt.TextElideMode.ElideRight, self.width() - 24)
         self.accept_button.setText(text.replace("&", "&&"))

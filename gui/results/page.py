@@ -1,10 +1,10 @@
 """The Results step: a tab for each result of the engine's registry."""
 
-from itertools import groupby
+from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from ...engine.results import RESULTS
 from ..session import Session
@@ -33,19 +33,30 @@ class ResultsPage(QWidget):
 
     def __init__(self, session: Session, report: QAction) -> None:
         super().__init__()
-        self.sections = {one.name: SECTIONS.get(one.name, Section)(session, one) for one in RESULTS}
+        # A tab's sections are made when it is first shown, as each takes a tenth of a second.
+        self.sections: dict[str, Section] = {}
         self.tabs = QTabWidget(documentMode=True)
-        for title, sections in groupby(self.sections.values(), lambda section: section.result.title):
-            self.tabs.addTab(holding(row(*((section, 1) for section in sections), spacing=0)), title)
+        for title in dict.fromkeys(result.title for result in RESULTS):
+            self.tabs.addTab(holding(row(spacing=0)), title)
+        self.tabs.currentChanged.connect(self._fill_tab)
         self.report_button = action_button(report, "Save report…")
         self.tabs.setCornerWidget(self.report_button)
         self.setLayout(column(Card(self.tabs, 4), margin=GAP))
-        for section in self.sections.values():
-            section.leave_out.connect(self.leave_out)
-            section.show_rows.connect(self.show_rows)
         self._session = session
         session.opened.connect(self._offer_tabs)
         self._offer_tabs()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._session.soon(self._fill_tab)
+
+    def _fill_tab(self) -> None:
+        for result in RESULTS:
+            if result.title == self.tabs.tabText(self.tabs.currentIndex()) and result.name not in self.sections:
+                section = self.sections[result.name] = SECTIONS.get(result.name, Section)(self._session, result)
+                section.leave_out.connect(self.leave_out)
+                section.show_rows.connect(self.show_rows)
+                cast(QBoxLayout, self.tabs.currentWidget().layout()).addWidget(section, 1)
+                section.show()
 
     def _offer_tabs(self) -> None:
         if self._session.is_open:

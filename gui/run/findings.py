@@ -43,7 +43,7 @@ class FindingsPanel(QWidget):
         self.lines.linkActivated.connect(self._follow)
         self.detail = note()
         self.setLayout(column(self.lines, self.detail, None, spacing=6, margin=6))
-        session.changed.connect(self._show)
+        session.changed.connect(lambda: session.soon(self._show))
 
     def _show(self) -> None:
         session, result = self._session, self._session.result

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
-from ...engine.base.arrays import UNLABELED, Floats, Ints, Mask, no_rows
+from ...engine.base.arrays import UNLABELED, Floats, Ints, Mask, no_rows, stable_order
 from ...engine.labeling.queues import Queue
 from ...engine.labeling.status import Flag, RowStatus
 from ...engine.reporting.verdict import confidence_percent
@@ -25,6 +26,16 @@ OWN_COLUMNS = ("Label", "Whose", "Confidence", "Note", "Looks like", "Round")
 LABEL, SOURCE, CONFIDENCE, FLAG, SUGGESTION, ROUND = range(len(OWN_COLUMNS))
 SUSPECT_TINT = QColor(220, 60, 50, 45)
 OUTDATED_INK = QColor(128, 128, 128, 150)
+# Qt asks for seven roles of each cell that it paints.
+ANSWERED_ROLES = frozenset(
+    (
+        ItemRole.DisplayRole,
+        ItemRole.BackgroundRole,
+        ItemRole.ForegroundRole,
+        ItemRole.DecorationRole,
+        ItemRole.ToolTipRole,
+    )
+)
 LONGEST_SHOWN, LONGEST_NAME = 300, 40
 
 
@@ -57,6 +68,7 @@ class TableModel(QAbstractTableModel):
         super().__init__(session)
         self._session = session
         self._jobs: dict[str, Job] = {}
+        self._icon = cache(lambda code, color: class_icon(code))
         self._start_over()
         session.opened.connect(self._open)
         session.changed.connect(self._follow)
@@ -73,7 +85,7 @@ class TableModel(QAbstractTableModel):
         self._sorted_by, self._descending = column, order == Qt.SortOrder.DescendingOrder
         if column >= len(OWN_COLUMNS):
             table = self._session.dataset.table
-            self._compute("_cell_key", lambda: table.sort_key(column - len(OWN_COLUMNS)))
+            self._compute("_cell_key", lambda: _ranks(table.sort_key(column - len(OWN_COLUMNS))))
         elif self._session.is_open:
             self._arrange()
 
@@ -94,6 +106,8 @@ class TableModel(QAbstractTableModel):
         return None
 
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
+        if role not in ANSWERED_ROLES:
+            return None
         if role == ItemRole.DisplayRole:
             return self._text(int(self.rows[index.row()]), index.column())[:LONGEST_SHOWN]
         status = self._session.status
@@ -103,7 +117,7 @@ class TableModel(QAbstractTableModel):
             return OUTDATED_INK
         if role == ItemRole.DecorationRole and index.column() == LABEL:
             code = status.label[self.rows[index.row()]]
-            return None if code == UNLABELED else class_icon(code)
+            return None if code == UNLABELED else self._icon(code, status.colors[code])
         if role == ItemRole.ToolTipRole:
             return plain_tip(index.data())
         return None
@@ -154,13 +168,16 @@ class TableModel(QAbstractTableModel):
         job.failed.connect(lambda problem: self._session.tell(problem, warning=True))
 
     def _follow(self) -> None:
+        self._session.soon(self._catch_up)
+
+    def _catch_up(self) -> None:
         self._arrange(move=self._session.seen is self._session.status)
 
     def _arrange(self, move: bool = True) -> None:
         rows = self._filter.rows(self._session)
         rows = rows if self._found is None else rows[self._found[rows]]
         if (key := self._sort_key()) is not None:
-            rows = rows[np.argsort(-key[rows] if self._descending else key[rows], kind="stable")]
+            rows = rows[stable_order(-key[rows] if self._descending else key[rows])]
         self.matching, self._passing = rows, np.zeros(len(self._session.status.label), dtype=bool)
         self._passing[rows] = True
         if move and not np.array_equal(rows, self.rows):
@@ -174,8 +191,13 @@ class TableModel(QAbstractTableModel):
         status, column = self._session.status, self._sorted_by
         if column in (LABEL, SUGGESTION):
             ranks = np.append(np.argsort(np.argsort([name.casefold() for name in status.classes])), np.nan)
-            return ranks[status.label if column == LABEL else status.suggestion]
+            return ranks.astype(np.float32)[status.label if column == LABEL else status.suggestion]
         if column in (SOURCE, FLAG, ROUND):
             values = {SOURCE: status.source, FLAG: status.flag, ROUND: status.round}[column]
-            return np.where(values == 0, np.nan, values)
+            return np.where(values == 0, np.nan, values).astype(np.float32)
         return status.confidence if column == CONFIDENCE else None if column < 0 else self._cell_key
+
+
+def _ranks(key: Floats) -> Floats:
+    """In the same order, as float32, which sorts faster."""
+    return np.where(np.isnan(key), np.nan, np.unique(key, return_inverse=True)[1]).astype(np.float32)

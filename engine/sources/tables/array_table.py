@@ -37,7 +37,9 @@ class ArrayTable:
         values = self.columns[column]
         if isinstance(values, TextColumn):
             return values.texts[values.codes[row]]
-        return str(values[row]) if values.dtype.kind in "iu" else _spelled(values[row : row + 1])[0].as_py()
+        if values.dtype.kind in "iu":
+            return str(values[row])
+        return "" if np.isnan(values[row]) else pa.scalar(values[row]).cast(pa.string()).as_py()
 
     def levels(self, column: int) -> tuple[list[str], Ints]:
         values = self.columns[column]

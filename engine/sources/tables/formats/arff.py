@@ -11,7 +11,7 @@ from ..limits import check_shape
 from ..table import TableOrigin
 from ..text.cells import columns_of
 from ..text.names import class_likeness, key, quoted
-from .grid import Grid, RawFile, lines_of
+from .grid import Grid, RawFile
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"""({_QUOTED}|[^\s{{]+)\s*(.*)""")
@@ -46,7 +46,7 @@ def read(source: RawFile) -> Grid:
 
 
 def _lines(source: RawFile) -> Lines:
-    for number, line in enumerate(lines_of(source.text), 1):
+    for number, line in enumerate(source.lines(), 1):
         if (line := line.strip()) and not line.startswith("%"):
             yield number, line
 

@@ -11,18 +11,17 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ....base.problems import Notice
-from ....base.progress import Meter
 from ....import_options import SEPARATORS
 from ..limits import MAX_BYTES, check_shape
 from ..table import TableOrigin, UnusableTable
 from ..text.cells import Cells, columns_of, matches, texts
 from ..text.numbers import ANY_NUMBER
 from . import aligned
+from .encoding import BLOCK_BYTES
 from .grid import Grid, RawFile, lines_of
 
 # Titles and headers lie within this many lines; the rest of a long file goes to Arrow's reader.
 HEAD_LINES = 300
-BLOCK_CHARACTERS = 2**22
 SNIFFED_LINES, SNIFFED_CHARACTERS = 50, 1_000
 # What gives away a cell that another separator would have cut, unless the cell is a number such as 1 234,5.
 _SEVERAL, _NUMBER = re.compile(r'[;|\t"]|,(?! )|\d [-+]?\d'), re.compile(ANY_NUMBER)
@@ -31,20 +30,20 @@ csv.field_size_limit(MAX_BYTES)
 
 
 def read(source: RawFile) -> Grid:
-    text = source.text
-    separator = source.options.separator or _sniff(text)
+    head = "".join(islice(source.lines(), HEAD_LINES))
+    separator = source.options.separator or _sniff(head)
     if len(separator) != 1 or separator in '"\r\n':
         raise UnusableTable(f"{separator!r} cannot be a separator. Give one character, or {', '.join(SEPARATORS)}.")
     if separator != " ":
-        check_shape(1, next(lines_of(text), "").count(separator))
+        check_shape(1, next(lines_of(head), "").count(separator))
     notices: list[Notice] = []
     if separator == " ":
-        columns = columns_of(aligned.records(text), source.meter, source.n_lines)
+        columns = columns_of(aligned.records(source.text), source.meter, source.n_lines)
     else:
-        regular = _read_regular(text, separator, source.meter)
-        columns = regular or columns_of(_records(text, separator, notices), source.meter, source.n_lines)
+        regular = _read_regular(source, head, separator)
+        columns = regular or columns_of(_records(source.text, separator, notices), source.meter, source.n_lines)
     notices = notices[:1]
-    if _has_row_names(text, separator):
+    if _has_row_names(head, separator):
         names = [texts([""]), *(column[:1] for column in columns[:-1])]
         columns = [pa.concat_arrays([name, column[1:]]) for name, column in zip(names, columns, strict=True)]
         notices.append(Notice("row-names", "The header is one cell short, so the first column was taken as row names."))
@@ -114,8 +113,12 @@ def _records(text: str, separator: str, notices: list[Notice]) -> Iterator[list[
 
 def _has_padded_quotes(text: str, separator: str) -> bool:
     """As in `1, "a, b"`, where the quote only counts if the space is skipped. Otherwise, spaces stay as typed."""
+    return _is_spaced(text, separator) and f'{separator} "' in text
+
+
+def _is_spaced(text: str, separator: str) -> bool:
     start = text[: SNIFFED_LINES * SNIFFED_CHARACTERS]
-    return start.count(f"{separator} ") > 0.9 * start.count(separator) and f'{separator} "' in text
+    return start.count(f"{separator} ") > 0.9 * start.count(separator)
 
 
 def _with_stray_quotes(line: str, separator: str) -> list[str]:
@@ -124,25 +127,26 @@ def _with_stray_quotes(line: str, separator: str) -> list[str]:
     return [bare or quoted.replace('""', '"') for quoted, bare in cells]
 
 
-def _read_regular(text: str, separator: str, meter: Meter) -> list[Cells] | None:
-    """The fast path, for a long file in which each line below the head is one row of the same length."""
-    head = "".join(islice(lines_of(text), HEAD_LINES))
-    if len(head) == len(text) or not separator.isascii() or _has_padded_quotes(text, separator):
+def _read_regular(source: RawFile, head: str, separator: str) -> list[Cells] | None:
+    """The fast path, for a long file in which each line below the `head` is one row of the same length."""
+    if sum(1 for _ in lines_of(head)) < HEAD_LINES or not separator.isascii():
         return None
     notices: list[Notice] = []
-    blocks = [columns_of(_records(head, separator, notices), meter, HEAD_LINES)]
-    height, width, newline, start = HEAD_LINES, len(blocks[0]), head[-1], len(head)
+    blocks = [columns_of(_records(head, separator, notices), source.meter, HEAD_LINES)]
+    height, width, newline, passed = HEAD_LINES, len(blocks[0]), head[-1], 0
     if notices or not width:
         return None
-    if '"' not in text:
-        check_shape(text.count(newline), width)
-    while start < len(text):
-        meter.at(start / len(text))
-        end = text.find(newline, start + max(BLOCK_CHARACTERS, len(head))) + 1 or len(text)
-        block = _regular_block(text[start:end], separator, width, newline)
-        if block is None:
+    spaced = _is_spaced(head, separator)
+    for text in source.blocks(max(BLOCK_BYTES, len(head))):
+        source.meter.at(passed / len(source.content))
+        if spaced and f'{separator} "' in text:
             return None
-        height, start = height + len(block[0]), end
+        body, passed = text[max(0, len(head) - passed) :], passed + len(text)
+        if not body:
+            continue
+        if (block := _regular_block(body, separator, width, newline)) is None:
+            return None
+        height += len(block[0])
         check_shape(height, width)
         blocks.append(block)
     return [pa.concat_arrays(pieces) for pieces in zip(*blocks, strict=True)]

@@ -1,7 +1,10 @@
 """The encoding of a text file."""
 
+import codecs
 import math
 import re
+from collections import deque
+from collections.abc import Iterator
 
 from charset_normalizer import from_bytes
 
@@ -11,12 +14,18 @@ from ..text.names import quoted
 
 # A table has too few words to tell more code pages apart.
 _OLDER_ENCODINGS = ["utf_16", "utf_32", "gb18030", "cp1252"]
+# Decoding holds Python's lock, so a long file is taken in blocks.
+BLOCK_BYTES = 2**22
+
+
+def decoded(content: bytes, encoding: str, size: int = BLOCK_BYTES) -> Iterator[str]:
+    return codecs.iterdecode((content[start : start + size] for start in range(0, len(content), size)), encoding)
 
 
 def guess_encoding(content: bytes) -> str | None:
     """Text is never valid UTF-8 by chance, so only other text is left to the detector."""
     try:
-        content.decode()
+        deque(decoded(content, "utf_8"), maxlen=0)
     except UnicodeDecodeError:
         # Digits and signs are no prose, so the limit on oddness is lifted.
         match = from_bytes(content, threshold=math.inf, cp_isolation=_OLDER_ENCODINGS).best()

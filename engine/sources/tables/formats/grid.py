@@ -1,21 +1,20 @@
 """What a reader takes, and what it gives."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from ....base.problems import Refusal, Stopped
 from ....base.progress import Meter
 from ....import_options import ImportOptions
 from ..table import TableOrigin, UnusableTable
 from ..text.cells import Cells
-from .encoding import guess_encoding
+from .encoding import BLOCK_BYTES, decoded, guess_encoding
 
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
-_BLOCK_BYTES = 2**22
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -37,23 +36,40 @@ class RawFile:
 
     @cached_property
     def text(self) -> str:
-        # In blocks, since decoding holds the GIL.
-        blocks = (self.content[start : start + _BLOCK_BYTES] for start in range(0, len(self.content), _BLOCK_BYTES))
+        return "".join(self.blocks())
+
+    def lines(self) -> Iterator[str]:
+        """Only as much is decoded as is read."""
+        return chain.from_iterable(map(lines_of, self.blocks()))
+
+    def blocks(self, size: int = BLOCK_BYTES) -> Iterator[str]:
+        """The text in whole lines, about `size` bytes at a time. All at once would hold Python's lock for long."""
+        rest = ""
+        for piece in self._decoded(size):
+            rest += piece
+            # A carriage return at the very end may be half of a line's end.
+            if end := rest.rfind("\n") + 1 or rest.rfind("\r", 0, -1) + 1:
+                yield rest[:end]
+                rest = rest[end:]
+        yield from filter(None, [rest])
+
+    def _decoded(self, size: int) -> Iterator[str]:
         try:
             "".encode(self.encoding)  # Refuses codecs that are not for text, such as hex.
-            text = "".join(codecs.iterdecode(blocks, self.encoding)).removeprefix("\ufeff")
+            pieces = decoded(self.content, self.encoding, size)
+            first = next(pieces, "").removeprefix("\ufeff")
+            # Any bytes are valid in a code page, so there, control characters give binary data away.
+            start = first[:10_000]
+            odd = start.count("\0") if self.encoding.startswith("utf") else len(_CONTROL.findall(start))
+            if odd > 2 + len(start) / 25:
+                raise not_text()
+            yield from chain([first], pieces)
         except LookupError:
             raise UnusableTable(f"There is no encoding named {self.encoding!r}. Try utf-8, cp1252 or gbk.") from None
         except UnicodeError:
             if b"\0" in self.content[:10_000] and not self.options.encoding:
                 raise not_text() from None
             raise UnusableTable(f"The file is not {self.encoding} text. Choose another encoding.") from None
-        # Any bytes are valid in a code page, so there, control characters give binary data away.
-        start = text[:10_000]
-        odd = start.count("\0") if self.encoding.startswith("utf") else len(_CONTROL.findall(start))
-        if odd > 2 + len(start) / 25:
-            raise not_text()
-        return text
 
     @cached_property
     def n_lines(self) -> int:

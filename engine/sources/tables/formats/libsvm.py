@@ -14,7 +14,7 @@ from ..limits import check_shape
 from ..table import TableOrigin
 from ..text.cells import Cells, batched, matches, texts
 from ..text.names import quoted
-from .grid import Grid, RawFile, lines_of
+from .grid import Grid, RawFile
 
 ABSENT = "0"
 _PAIR = r"[0-9]{1,9}:[^\s:,;]+"
@@ -61,7 +61,7 @@ def read(source: RawFile) -> Grid:
 
 def _rows(source: RawFile) -> Iterator[tuple[int, list[str]]]:
     """Each line's number, and its class (blank if it has none) followed by its pairs."""
-    for number, line in enumerate(lines_of(source.text), 1):
+    for number, line in enumerate(source.lines(), 1):
         if words := _QUERY.sub("", line.partition("#")[0]).split():
             yield number, ["", *words] if ":" in words[0] else words
 

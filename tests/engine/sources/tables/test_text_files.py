@@ -275,7 +275,7 @@ def test_opening_can_be_stopped(lab):
 
 
 def test_progress_rises_to_the_end_and_a_long_read_stops_midway(lab, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
     path = lab.save([*lab.rows(), *lab.rows()[1:] * 100])
     events = []
     open_dataset(path, report=events.append)
