@@ -1,6 +1,7 @@
 """`fewlabel label`: label a table."""
 
 import argparse
+import gc
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from ..base.problems import Refusal
 from ..data.blocks import Columns
 from ..project.project import EXTENSION, Project
 from ..reporting.verdict import verdict
+from ..runs.result import RunResult
 from ..sources.registry import open_source
 from ..validation.budget import Budget
 from .common import add_files, add_settings, say, say_notices, settings_from
@@ -46,18 +48,26 @@ def label(options: argparse.Namespace) -> None:
     if dataset.blocks == (Columns(),) and not dataset.images and dataset.label_column is None and not dataset.classes:
         raise Refusal("No label column was found. Name it with --label-column, and give some rows a label.")
 
-    from ..prepare.prepared import prepare
-    from ..prepare.summary import preparation_notices
     from ..project.storage import save_project
-    from ..runs.run import run
 
     project = with_samples(Project(dataset, settings, trial), options.samples)
-    prepared, request = prepare(dataset.measurements, settings), project.request(project.labeling())
-    say_notices(preparation_notices(prepared, dataset))
-    result = run(prepared, request, dataset.truth, report=say_progress)
+    result = _run(project)
+    # The fit's closures refer to each other, and would keep the prepared rows through the export.
+    gc.collect()
     project = replace(project, history=(result,), shown=result.number)
     say(f"{verdict(result, project.status(), dataset.nouns)}")
     write_output(project, options)
     if options.save_project:
         save_project(project, options.save_project)
         say(f"Wrote {options.save_project}, which contains your data.")
+
+
+def _run(project: Project) -> RunResult:
+    from ..prepare.prepared import prepare
+    from ..prepare.summary import preparation_notices
+    from ..runs.run import run
+
+    dataset = project.dataset
+    prepared = prepare(dataset.measurements, project.settings)
+    say_notices(preparation_notices(prepared, dataset))
+    return run(prepared, project.request(project.labeling()), dataset.truth, report=say_progress)

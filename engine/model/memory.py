@@ -6,6 +6,7 @@ from ..base.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
 from ..base.problems import Refusal
 from ..catalog import METHODS
 from ..settings import Settings
+from .sampling import DRAWN_ROWS, MOST_LABELS
 
 # Peak memory of a run, beyond the table itself, from the measurements in docs/measurements.md with room to spare.
 BASE_BYTES = 300 * 2**20
@@ -13,6 +14,8 @@ BYTES_PER_ROW = 1_000
 BYTES_PER_CELL = 32
 BYTES_PER_ROW_AND_CLASS = 32
 BYTES_PER_ROW_AND_NEIGHBOR = 24
+# Those hold for the rows of the fit's sample. Any other row is only prepared and predicted.
+BYTES_PER_OTHER_ROW, BYTES_PER_OTHER_CELL, BYTES_PER_OTHER_CLASS = 100, 12, 16
 # `auto` keeps each member's held-out probabilities for every given label.
 BYTES_PER_LABEL_AND_CLASS = 300
 
@@ -22,7 +25,9 @@ def memory_needed(n_rows: int, n_columns: int, n_classes: int, settings: Setting
     neighbors = min(settings.k, n_rows) if "k" in settings.acting() else 0
     per_row = BYTES_PER_CELL * n_columns + BYTES_PER_ROW_AND_CLASS * n_classes + BYTES_PER_ROW_AND_NEIGHBOR * neighbors
     per_label = BYTES_PER_LABEL_AND_CLASS * n_classes if METHODS[settings.method].self_assessing else 0
-    return BASE_BYTES + n_rows * (BYTES_PER_ROW + per_row) + n_labels * per_label
+    per_other = BYTES_PER_OTHER_ROW + BYTES_PER_OTHER_CELL * n_columns + BYTES_PER_OTHER_CLASS * n_classes
+    sampled = min(n_rows, DRAWN_ROWS + MOST_LABELS)
+    return BASE_BYTES + sampled * (BYTES_PER_ROW + per_row) + (n_rows - sampled) * per_other + n_labels * per_label
 
 
 def check_job(n_rows: int, n_columns: int, n_classes: int, settings: Settings, n_labels: int = 0) -> None:
