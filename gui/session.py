@@ -30,7 +30,7 @@ from ..engine.runs.result import RunResult
 from ..engine.settings import Settings
 from ..engine.sources.carrying import as_same_rows
 from ..engine.validation.budget import Budget
-from .background.turns import Turns
+from .turns import Turns
 
 if TYPE_CHECKING:
     from ..engine.data.dataset import Dataset
@@ -85,7 +85,6 @@ class Session(QObject):
         self._set_aside: tuple[RunResult, ...] = ()
         self._last_update: int | None = None
         self.turns = Turns(self)
-        self.closing.connect(self.turns.clear)
         self.labeling, self._replaying = Labeling((), no_rows()), False
         self._derive()
         self._look()
@@ -145,7 +144,7 @@ class Session(QObject):
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        return self.result and tell_verdict(self.result, self.status, self.dataset.nouns)
+        return tell_verdict(self.result, self.status, self.dataset.nouns) if self.result else None
 
     @property
     def unsaved(self) -> bool:
@@ -350,6 +349,7 @@ class Session(QObject):
         return left
 
     def _take_over(self, source: Opened, project: Project) -> None:
+        self.turns.clear()
         self._source = replace(source, project=Project(project.dataset))
         self.history, self._set_aside, self._shown = project.history, project.set_aside, project.shown
         self.labeling, self.selection = project.labeling(), no_rows()

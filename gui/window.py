@@ -193,7 +193,10 @@ class MainWindow(QMainWindow):
         session.opened.connect(self._show_opened)
         self.data.batches.export_asked.connect(self._export_batch)
         self.data.batches.rows_asked.connect(self._show_rows)
-        for signal in (session.changed, session.selected, self.activity.changed, self.label.table.model.arranged):
+        # The labeling keys must work at once.
+        for signal in (session.selected, self.activity.changed):
+            signal.connect(self._update)
+        for signal in (session.changed, self.label.table.model.arranged):
             signal.connect(lambda: session.soon(self._update))
 
     def _update(self) -> None:

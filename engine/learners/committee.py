@@ -3,12 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
+from threading import Lock
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask
 from ..base.problems import Cancel
-from ..base.threads import in_parallel
+from ..base.threads import even_pieces, in_parallel
 from ..catalog import CLASSIFIERS
 from ..settings import Settings
 from .base import Learner, favoring, make_learner
@@ -18,8 +20,8 @@ ARBITER_ORDER = ("svm", "forest", "eknn", "logistic", "knn")
 # Above this many training rows, a costly member is refitted only once they have grown by this factor.
 ALWAYS_REFIT_ROWS = 2_000
 REFIT_GROWTH = 1.25
-# From this many rows on, the members vote side by side.
-PARALLEL_ROWS = 2_000
+# From this many rows on, the members vote side by side, and on more in pieces, so that a slow one has all cores.
+PARALLEL_ROWS, PIECE_ROWS = 2_000, 6_000
 
 
 def corrected_vote(votes: Ints, arbiter: int) -> Ints:
@@ -59,7 +61,13 @@ class Ballot:
 @dataclass(frozen=True, eq=False)
 class _Member:
     training_rows: int
-    fitted: Callable[[], Learner]
+    fit: Callable[[], Learner]
+    lock: Lock = field(default_factory=Lock)
+
+    def predict_proba(self, points: Floats) -> Floats:
+        with self.lock:
+            fitted = self.fit()
+        return fitted.predict_proba(points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,15 +105,16 @@ class Committee:
         total = np.zeros((len(points), self.n_classes), dtype=np.float32)
         votes = np.empty((len(self.members), len(points)), dtype=np.intp)
 
-        def predict(member: _Member) -> Floats:
-            return member.fitted().predict_proba(points)
+        members = list(self.members.values())
 
-        if len(points):
-            members = list(self.members.values())
-            each = in_parallel(predict, members) if len(points) > PARALLEL_ROWS else map(predict, members)
-            for index, proba in enumerate(each):
-                total[:, : proba.shape[1]] += proba
-                votes[index] = proba.argmax(axis=1)
+        def predict(job: tuple[slice, int]) -> Floats:
+            return members[job[1]].predict_proba(points[job[0]])
+
+        jobs = list(product(even_pieces(len(points), PIECE_ROWS), range(len(members))))
+        each = in_parallel(predict, jobs) if len(points) > PARALLEL_ROWS else map(predict, jobs)
+        for (piece, index), proba in zip(jobs, each, strict=True):
+            total[piece, : proba.shape[1]] += proba
+            votes[index, piece] = proba.argmax(axis=1)
         total /= len(votes)
         labels = corrected_vote(votes, self.arbiter)
         return Ballot(labels, favoring(total, labels), votes)

@@ -17,7 +17,6 @@ from ...engine.runs.result import RunRequest, RunResult
 from ...engine.runs.run import NEXT_ROWS, run
 from ...engine.sources.registry import join_rows, open_new_batch
 from ..session import Opened
-from ..views import entry_for
 from .jobs import Report
 
 
@@ -29,8 +28,7 @@ def make_ready(project: Project, home: Path | None, cancel: Cancel) -> Opened:
     projection.principal_axes(prepared.geometry)
     can_run = len(present_codes(dataset.given)) > 1
     starters = no_rows() if can_run else first_rows(prepared.geometry, NEXT_ROWS, project.settings.seed)
-    entry = entry_for(dataset)
-    return Opened(project, prepared, starters, home, for_view=entry and entry.work_ahead(project, prepared))
+    return Opened(project, prepared, starters, home)
 
 
 def label(project: Project, prepared: Prepared, request: RunRequest, cancel: Cancel, report: Report) -> RunResult:

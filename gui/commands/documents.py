@@ -29,6 +29,7 @@ from ..background.jobs import Job, Report
 from ..dialogs.channels import ask_channels
 from ..dialogs.import_dialog import ImportDialog
 from ..session import Opened, Session
+from ..views import worked_ahead
 from ..widgets.file_dialogs import ask_folder, ask_open_path, ask_open_paths
 from ..widgets.questions import Button, ask, choose
 from ..widgets.recovery_text import describe_leftover
@@ -219,7 +220,7 @@ class Documents:
         def work(cancel: Cancel, report: Report) -> Opened:
             from ..background import tasks
 
-            return tasks.make_ready(make(cancel, report), home, cancel)
+            return worked_ahead(tasks.make_ready(make(cancel, report), home, cancel))
 
         self._refused = None
         return self._activity.start(f"Opening {name}", work, show)

@@ -32,8 +32,8 @@ class LabelBar(QWidget):
         keys = note("Enter accepts. Space keeps your label.")
         buttons = row((self.clear_button, 1), (self.confirm_button, 1))
         self.setLayout(column(self.box, self.accept_button, buttons, keys))
-        for signal in (session.selected, session.changed):
-            signal.connect(lambda: session.soon(self._show))
+        session.selected.connect(self._show)
+        session.changed.connect(self._show)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show()
@@ -43,8 +43,12 @@ class LabelBar(QWidget):
         self.typed.emit()
 
     def _show(self) -> None:
+        # At once, or the first letters of a class could be lost.
+        self.box.setEnabled(bool(len(self._session.selection)))
+        self._session.soon(self._name_suggestion)
+
+    def _name_suggestion(self) -> None:
         status, rows = self._session.seen, self._session.selection
-        self.box.setEnabled(bool(len(rows)))
         codes = present_codes(editing.suggestions(status, rows))
         what = f" “{status.classes[codes[0]]}”" if len(codes) == 1 else " suggestions" if len(codes) else ""
         text = self.fontMetrics().elidedText(f"Accept{what}", Qt.TextElideMode.ElideRight, self.width() - 24)

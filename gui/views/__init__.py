@@ -12,9 +12,7 @@ from ...engine.base.arrays import Ints
 from ...engine.data.blocks import Fields, Genes, Markers, Spectrum
 from ...engine.data.dataset import Dataset
 from ...engine.labeling.explain import portrait_of
-from ...engine.prepare.prepared import Prepared
-from ...engine.project.project import Project
-from ..session import Session
+from ..session import Opened, Session
 from ..widgets.layout import column
 from .contract import DataView
 from .inspector import Inspector
@@ -39,11 +37,6 @@ class ViewEntry:
 
     def load(self) -> type[DataView]:
         return _loaded(self.target)
-
-    def work_ahead(self, project: Project, prepared: Prepared) -> object:
-        """On a worker, which also imports the view."""
-        self.load()
-        return _loaded(self.ahead)(project, prepared) if self.ahead else None
 
 
 _GATES = ViewEntry(
@@ -89,6 +82,14 @@ VIEWS = (
 def entry_for(dataset: Dataset) -> ViewEntry | None:
     """The first view that suits the data. A plain table has none."""
     return next((entry for entry in VIEWS if entry.suits(dataset)), None)
+
+
+def worked_ahead(opened: Opened) -> Opened:
+    """For the worker that opens the data, which so also imports its view."""
+    if (entry := entry_for(opened.project.dataset)) is None:
+        return opened
+    entry.load()
+    return replace(opened, for_view=_loaded(entry.ahead)(opened.project, opened.prepared)) if entry.ahead else opened
 
 
 def inspector_for(session: Session, *, large: bool = False) -> Inspector:

@@ -105,7 +105,8 @@ class User:
         self.qtbot.waitUntil(self._is_idle, timeout=PATIENCE)
 
     def _is_idle(self):
-        return not (self.session.updating or any(job.running for job in self.window.findChildren(Job)))
+        session = self.session
+        return not (session.updating or session.turns or any(job.running for job in self.window.findChildren(Job)))
 
     def turn_to(self, window):
         self.window, self.session = window, window.session

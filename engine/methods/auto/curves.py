@@ -57,7 +57,7 @@ class Curves:
             labels = np.concatenate([splits.labels[training], *(one.labels for one in added)])
             committee = committee.trained(points, grown, labels, int(training.sum()))
             self._latest[split] = len(grown), committee
-        return committee.members[name].fitted().predict(points[rows]) if len(rows) else no_rows()
+        return committee.members[name].predict_proba(points[rows]).argmax(axis=1) if len(rows) else no_rows()
 
     def held_out(self, name: str, rounds: int) -> Ints:
         """Its class for each given row, from the fold that hides the row."""

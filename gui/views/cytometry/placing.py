@@ -1,6 +1,6 @@
 """Where the events lie on the axes, and which of them each gate holds. On a million, each is worth keeping."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ....engine.base.arrays import Floats, Ints
 from ....engine.data.dataset import Dataset
@@ -18,7 +18,7 @@ class Placing:
 
     def __init__(self, dataset: Dataset, prepared: Prepared) -> None:
         self._dataset, self.prepared = dataset, prepared
-        places = self._places = lru_cache(KEPT_AXES)(lambda *scale: places_on(*scale, dataset, prepared))
+        places = self._places = lru_cache(KEPT_AXES)(partial(places_on, dataset=dataset, prepared=prepared))
 
         @lru_cache(KEPT_AXES)
         def axis(name: str) -> ChannelAxis:

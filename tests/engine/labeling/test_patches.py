@@ -32,3 +32,12 @@ def test_a_crowd_of_unfamiliar_rows_comes_before_a_lone_outlier():
     assert [cluster.tolist() for cluster in clusters] == [[4, 3, 2], [1]]
     cores = patches.cores_around(points, np.array([0, 4]), np.arange(6), 2)
     assert [core.tolist() for core in cores] == [[0, 5], [4, 3]]
+
+
+def test_the_rows_of_a_sample_touch_where_their_squares_do():
+    lines, columns = np.nonzero(PICTURE != "")
+    within = np.random.default_rng(0).integers(20, size=(2, len(lines)))
+    sample = PixelGrid((100, 120), (20 * lines + within[0], 20 * columns + within[1]), step=20)
+    regions = patches.largest_regions(sample, np.flatnonzero(CLASSES), CLASSES, 9)
+    assert [region.tolist() for region in regions] == [[0, 1, 6, 13], [4, 10], [29], [14]]
+    assert patches.region_around(sample, 13, CLASSES == 1, radius=100).tolist() == [13, 0, 1, 6]

@@ -5,9 +5,12 @@ import pytest
 
 from fewlabel.engine.base.problems import Cancel
 from fewlabel.engine.geometry.spaces import spaces_of
+from fewlabel.engine.labeling.edits import Labeling
+from fewlabel.engine.labeling.first_guess import first_guess
+from fewlabel.engine.labeling.status import row_status
 from fewlabel.engine.model import compact, sampling
 from fewlabel.engine.model.dataset_model import fit_model
-from fewlabel.engine.model.training import Training
+from fewlabel.engine.model.training import LabelOrigin, Training
 from fewlabel.engine.runs.result import RunRequest
 from fewlabel.engine.runs.run import run
 from fewlabel.engine.settings import Settings
@@ -95,3 +98,29 @@ def test_one_large_gate_does_not_swallow_the_classes_with_few_labels():
     model = fit_model(prepared_of(X), Training(CLASSES, given), Settings())
     assert model.sample.spare.any()
     assert (model.labels == truth).mean() > 0.99 and not model.set_aside.any()
+
+
+def test_predictions_that_were_confirmed_in_one_sweep_are_thinned():
+    X, truth = clouds()
+    rows = np.arange(6000)
+    origins = np.where(rows < 30, LabelOrigin.CHOSEN, LabelOrigin.CONFIRMED)
+    training = Training(CLASSES, np.where(rows < 3000, truth, -1), origins=origins)
+    sample = sampling.draw_sample(geometry_of(X), training, Settings(), None)
+    taught = sample.rows[sample.training.given != -1]
+    assert len(taught) < 300 and set(range(30)) < set(taught)
+    assert sample.spare.sum() == 3000 - len(taught)
+
+
+def test_a_first_guess_spreads_a_new_gate_and_leaves_the_rest():
+    X, truth = clouds()
+    X[:900] += 9 * np.eye(4)[1] - 4 * np.eye(4)[truth[:900]]
+    truth[:900] = 1
+    earlier = np.where((np.arange(6000) > 5900) & (truth != 1), truth, -1)
+    prepared = prepared_of(X)
+    result = run(prepared, RunRequest(Settings(), CLASSES, earlier, curves=False))
+    gated = np.where(np.arange(6000) < 400, 1, earlier)
+    status = row_status(Labeling(result.request.classes, gated), result)
+    guess = first_guess(prepared.geometry.points, status, result.labels, Cancel())
+    assert (result.labels[400:900] != 1).all() and (guess[400:900] == 1).mean() > 0.98
+    assert (guess[900:] == result.labels[900:]).mean() > 0.97
+    assert (guess[gated != -1] == gated[gated != -1]).all()

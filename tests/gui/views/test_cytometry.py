@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QListWidget
 
 from fewlabel.engine.labeling.parents import parents_of
+from fewlabel.engine.model.training import LabelOrigin
 from fewlabel.engine.sources.cytometry.sample import SPILLOVER
 from fewlabel.gui.plots.saving import to_image
 from fewlabel.gui.plots.style import PrintStyle
@@ -97,6 +98,51 @@ def test_from_gates_to_an_export_and_a_reopened_project(user, tube, tmp_path, re
     status = user.session.status
     assert np.array_equal(np.array(status.classes)[status.label], labels)
     assert not to_image(view_of(user).figure, PrintStyle(dpi=96)).isNull()
+
+
+def test_a_gate_on_many_events_shows_a_first_guess_until_the_update_ends(user, tube, monkeypatch, gate):
+    _, truth = tube
+
+    for marker, name in ((CD4, "CD4 T cells"), (CD8, "CD8 T cells")):
+        show(user, CD3, marker)
+        gate_upper_right(user, 6_000, 8_000)
+        name_class(user, name)
+    gate.release(100)
+    user.run()
+    while gate.acquire(blocking=False):
+        pass
+    user.window.commands.live.trigger()
+    monkeypatch.setattr("fewlabel.gui.session.LARGE_ROWS", 0)
+    monkeypatch.setattr("fewlabel.gui.views.cytometry.guessing.FEWEST_CHANGED", 10)
+    view = view_of(user)
+    user.wait()
+    show(user, CD3, "CD19 (PE-Cy7-A)")
+    left, top = (150 * np.sinh(view.figure.axes[0].scale.low - 0.1), 150 * np.sinh(view.figure.axes[1].scale.high))
+    drag(user, (left, 5_000), (1_000, 5_000), (1_000, top), (left, top))
+    name_class(user, "B cells")
+    user.qtbot.waitUntil(lambda: view.caption.text().startswith("A first guess"))
+    code, others = user.session.labeling.code_of("B cells"), (truth == "B cells") & ~user.session.status.own
+    assert others.sum() > 20 and (view.figure.guess[others] == code).mean() > 0.9
+    assert (user.session.status.label[others] != code).all()
+    gate.release(1000)
+    user.wait()
+    assert view.figure.guess is None and "guess" not in view.caption.text()
+    assert (user.session.status.label[others] == code).mean() > 0.9
+
+
+def test_a_gate_around_predictions_is_no_review_of_them(user, tube):
+    for marker, name in ((CD4, "CD4 T cells"), (CD8, "CD8 T cells")):
+        show(user, CD3, marker)
+        gate_upper_right(user, 9_000, 12_000)
+        name_class(user, name)
+    user.run()
+    show(user, CD3, CD4)
+    gate_upper_right(user, 6_000, 8_000)
+    before, selected = len(labeled(user, "CD4 T cells")), user.session.selection
+    assert (user.session.status.label[selected] == user.session.labeling.code_of("CD4 T cells")).all()
+    name_class(user, "CD4 T cells")
+    assert len(labeled(user, "CD4 T cells")) > before
+    assert (user.session.labeling.origins == LabelOrigin.CHOSEN).all()
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import pytest
 from plain_tables import open_dataset, reopen
 
 from fewlabel.engine.base.problems import Cancel, Refusal, Stopped
+from fewlabel.engine.base.progress import Meter
 from fewlabel.engine.import_options import ImportOptions, Role
 from fewlabel.engine.sources.tables import limits, reading
 from fewlabel.engine.sources.tables.formats import delimited
@@ -272,6 +273,19 @@ def test_opening_can_be_stopped(lab):
     cancel.set()
     with pytest.raises(Stopped):
         open_dataset(lab.save(lab.rows()), cancel=cancel)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_long_file_is_the_same_wherever_its_blocks_end(tmp_path, monkeypatch, ending, encoding):
+    rows = [[str(row % 7), f"{row * 0.37 % 5:.2f}", "äß"[row % 2]] for row in range(1500)]
+    path = tmp_path / "long.csv"
+    path.write_bytes("".join(",".join(row) + ending for row in [["a", "b", "class"], *rows]).encode(encoding))
+    # A line takes at most 20 bytes, so some of these cut a letter, or the end of a line, in two.
+    for size in range(3500, 3520):
+        monkeypatch.setattr(delimited, "BLOCK_BYTES", size)
+        table = reading.open_table(path, ImportOptions(encoding=encoding), Meter())
+        assert [cells.to_pylist() for cells in table.columns] == np.transpose(rows).tolist()
 
 
 def test_progress_rises_to_the_end_and_a_long_read_stops_midway(lab, monkeypatch):
