@@ -85,9 +85,12 @@ def test_a_drifted_batch_is_the_next_thing_to_label(user, clumps, write_table):
     assert (session.status.label[150:] == truth).mean() > 0.95
     assert header.button.text() == "Label these 20 from July" and "%" not in header.headline.text()
     user.go(Page.RESULTS)
-    drift = user.window.results.sections["drift"]
-    user.reach(drift)
+    tabs = user.window.results.tabs.tabBar()
+    user.click(
+        tabs, next(tabs.tabRect(place) for place in range(tabs.count()) if tabs.tabText(place) == "Drift").center()
+    )
     user.wait()
+    drift = user.window.results.sections["drift"]
     assert drift.finding.text().startswith("“July” has drifted from “table”, most in m3, m2")
     user.click(header.button)
     assert user.window.page is Page.LABEL

@@ -157,6 +157,7 @@ def test_one_selection_spans_the_map_the_table_and_the_confusion_matrix(mislabel
 
 def test_a_lasso_selects_the_rows_inside_it(opened):
     user, plot = opened, opened.reach(opened.window.label.map)
+    opened.wait()
     clump = plot.points[user.truth == 0]
     center = clump.mean(axis=0)
     radius = 1.15 * np.linalg.norm(clump - center, axis=1).max()
@@ -180,6 +181,7 @@ def test_a_lasso_need_not_be_convex():
 
 def test_hovering_names_a_row(opened):
     plot = opened.reach(opened.window.label.map)
+    opened.wait()
     row = int(plot.points[:, 1].argmax())
     opened.qtbot.mouseMove(plot.view.viewport(), opened.place_on_map(*plot.points[row]))
     opened.qtbot.waitUntil(lambda: f"S{row:04}" in plot.hover_text)

@@ -44,14 +44,14 @@ class RawFile:
 
     def blocks(self, size: int = BLOCK_BYTES) -> Iterator[str]:
         """The text in whole lines, about `size` bytes at a time. All at once would hold Python's lock for long."""
-        rest = ""
+        rest: list[str] = []
         for piece in self._decoded(size):
-            rest += piece
             # A carriage return at the very end may be half of a line's end.
-            if end := rest.rfind("\n") + 1 or rest.rfind("\r", 0, -1) + 1:
-                yield rest[:end]
-                rest = rest[end:]
-        yield from filter(None, [rest])
+            if end := piece.rfind("\n") + 1 or piece.rfind("\r", 0, -1) + 1:
+                yield "".join([*rest, piece[:end]])
+                rest = []
+            rest.append(piece[end:])
+        yield from filter(None, ["".join(rest)])
 
     def _decoded(self, size: int) -> Iterator[str]:
         try:

@@ -3,12 +3,13 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import islice
 from pathlib import Path
 
 import pyarrow.compute as pc
 
 from ....base.problems import Notice, counted
+from ....base.threads import MOST_THREADS, in_parallel
 from ..output import Output
 from ..table import Table
 from ..text.cells import Cells, joined_rows, joined_text, row_blocks, texts
@@ -45,10 +46,16 @@ def _write(output: Output, path: Path, encoding: str) -> list[Notice]:
 
 def blocks(output: Output, separator: str, newline: str) -> Iterator[tuple[str, int]]:
     """Pieces of the text, each with the number of apostrophes that it gained."""
-    for _, cells in chain([(0, texts(output.headers))], row_blocks(output.columns, output.meter)):
+
+    def spelled(cells: Cells) -> tuple[str, int]:
         cells, count = (cells, 0) if output.verbatim else guarded(cells)
         lines = joined_rows(_quoted(cells, separator), len(output.headers), separator)
-        yield joined_text(lines, newline) + newline, count
+        return joined_text(lines, newline) + newline, count
+
+    yield spelled(texts(output.headers))
+    waiting = (cells for _, cells in row_blocks(output.columns, output.meter))
+    while some := list(islice(waiting, MOST_THREADS)):
+        yield from in_parallel(spelled, some)
 
 
 def _quoted(cells: Cells, separator: str) -> Cells:
