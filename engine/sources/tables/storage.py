@@ -20,7 +20,7 @@ from .dataset import Feature, TableDataset, table_dataset
 from .infer.assemble import with_role
 from .infer.features import build_matrix, build_positions
 from .infer.grouping import grouping_of
-from .infer.profile import profiles_of
+from .infer.profile import profiles_of, read_ahead
 from .infer.reasons import code_of, reason_of
 from .limits import check_shape
 from .reading import table_of
@@ -111,6 +111,7 @@ def _dataset(decisions: Mapping[str, Any], files: Mapping[str, bytes]) -> TableD
             raise ValueError("a class code names no class")
     options = decisions["options"] | {"roles": {column: Role(role) for column, role in decisions["options"]["roles"]}}
     profiles = profiles_of(table)
+    read_ahead([profiles[feature.column] for feature in features if not feature.levels], Meter())
     return table_dataset(
         table=table,
         options=ImportOptions(**options),

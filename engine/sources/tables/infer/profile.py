@@ -131,7 +131,7 @@ def profiles_of(table: Table) -> list[Profile]:
 
 def read_ahead(profiles: Sequence[Profile], meter: Meter) -> None:
     """Read every column's numbers now, which is most of the work of opening a table."""
-    if len(profiles[0].cells) < PARALLEL_ROWS:
+    if not profiles or len(profiles[0].cells) < PARALLEL_ROWS:
         found = [profile.read_numbers() for profile in meter.over(profiles)]
     else:
         # Not through `numbers`: before Python 3.12, all profiles share that property's lock.
