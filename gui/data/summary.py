@@ -48,9 +48,8 @@ class DataSummary(QWidget):
         dataset, own = self._session.dataset, np.count_nonzero(self._session.labeling.codes != UNLABELED)
         self.label_column.setCurrentIndex(0 if dataset.label_column is None else dataset.label_column + 1)
         used = len(set(dataset.feature_columns)) or len(dataset.feature_names)
-        self.size_line.setText(
-            f"{dataset.nouns.counted(dataset.n_rows)}, {own:,} labeled, {used:,} {dataset.nouns.features}"
-        )
+        features = counted(used, dataset.nouns.features.removesuffix("s"))
+        self.size_line.setText(f"{dataset.nouns.counted(dataset.n_rows)}, {own:,} labeled, {features}")
 
     def _show_raters(self) -> None:
         text, count = agreement_in_words(self._session.labeling), len(self._session.disagreements)

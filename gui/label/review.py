@@ -147,8 +147,10 @@ def review_items(session: Session, passed: Ints) -> list[ReviewItem]:
 def title_of(session: Session, rows: Ints) -> str:
     """A region is named by its place, and a specimen stands for all its rows."""
     dataset = session.dataset
-    if dataset.layout:
-        return f"{dataset.nouns.counted(len(rows))}, {patches.place_in_words(dataset.layout, rows)}"
+    if grid := dataset.layout:
+        # A count of sampled pixels would say little of the region's size.
+        what = dataset.nouns.counted(len(rows)) if grid.step == 1 else "Region" if len(rows) > 1 else "Spot"
+        return f"{what}, {patches.place_in_words(grid, rows)}"
     if len(rows) > 1:
         return f"Cluster of {dataset.nouns.counted(len(rows))}"
     row, count = int(rows[0]), len(with_replicates(rows, session.status.specimens))

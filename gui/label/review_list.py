@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
 
-from ...engine.base.arrays import UNLABELED, Ints, no_rows
+from ...engine.base.arrays import UNLABELED, Ints, no_rows, present_codes
 from ...engine.labeling.queues import Queue
 from ...engine.labeling.status import Flag
 from ..session import Session
@@ -119,9 +119,7 @@ class ReviewList(QWidget):
         session, self._now = self._session, self._answers()
         for place, item in enumerate(self.items):
             if self._is_answered(place):
-                code = self._now[place][0].max()
-                answer = "Label cleared" if code == UNLABELED else f"Yours: {session.labeling.names[code]}"
-                self.view.show_entry(place, item.title, answer, "✓", "good")
+                self.view.show_entry(place, item.title, self._answer_in_words(self._now[place][0]), "✓", "good")
             elif self._is_open(place):
                 self.view.show_entry(
                     place, item.title, item.why, *(("!", "warning") if item.urgent else ("○", "muted"))
@@ -131,6 +129,14 @@ class ReviewList(QWidget):
         self.empty.setText("Nothing needs a look." if session.up_to_date else "A run finds what needs a look.")
         self._pages.setCurrentWidget(self.view if self.items else self.empty)
         self.more_button.setEnabled(bool(self.items))
+
+    def _answer_in_words(self, codes: Ints) -> str:
+        """A gate or a stroke may cover only a part of an item."""
+        given = present_codes(codes)
+        if not len(given):
+            return "Label cleared"
+        what = self._session.labeling.names[given[0]] if len(given) == 1 else f"{len(given)} classes"
+        return f"{'Partly yours' if (codes == UNLABELED).any() else 'Yours'}: {what}"
 
     def _select(self, place: int) -> None:
         if place >= 0:

@@ -306,3 +306,18 @@ def test_the_sample_shows_one_donor_at_a_time(user):
     user.pick(view_of(user).shown, "donor 2.fcs")
     assert np.array_equal(view_of(user).figure.rows, np.arange(4_000, 8_000))
     assert user.session.has_two_classes
+
+
+def test_a_cluster_that_gates_cover_in_part_is_listed_as_such(user, tube):
+    for marker, name in ((CD4, "CD4 T cells"), (CD8, "CD8 T cells")):
+        show(user, CD3, marker)
+        gate_upper_right(user, 6_000, 8_000)
+        name_class(user, name)
+    user.run()
+    review = user.reach(user.window.label.review)
+    rows = review.items[0].rows
+    for some, name, words in ((rows[:2], "B", "Partly yours: B"), (rows[2:], "NK", "Yours: 2 classes")):
+        user.session.select(some)
+        view_of(user).key_target.setFocus()
+        name_class(user, name)
+        assert review.view.small_print(0) == words
