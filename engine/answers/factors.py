@@ -141,7 +141,7 @@ def offered_factors(dataset: Dataset, samples: Samples | None = None) -> list[Fa
 
 
 def _repeats(dataset: Dataset, column: int, rows: Ints) -> bool:
-    """Hardly any of these rows share an ID or a time stamp, and ordering a million of those takes seconds."""
+    """Whether some of these rows share a value. IDs and time stamps do not, and a million take seconds to order."""
     return len({dataset.table.cell(row, column) for row in rows.tolist()}) < 0.99 * len(rows)
 
 

@@ -18,7 +18,7 @@ def no_rows() -> Ints:
 
 def present_codes(codes: Ints) -> Ints:
     """The class codes that occur, in order. On a million rows, counting is ten times quicker than `np.unique`."""
-    return np.flatnonzero(np.bincount(codes + 1)[1:])
+    return np.flatnonzero(np.bincount(np.add(codes, 1, dtype=np.intp))[1:])
 
 
 def stable_order(values: np.ndarray) -> Ints:

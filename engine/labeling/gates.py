@@ -139,7 +139,7 @@ def gating_edits(labeling: Labeling, tree: GateTree, members: dict[int, Ints], t
     wanted = np.where(decided_singly(labeling), now, wanted)
     changed = np.flatnonzero(wanted != now)
     edits = [Edit(EditKind.FACT, fact=replace(tree, title=title)), *new_classes]
-    for code in (present_codes(wanted[changed] + 1) - 1).tolist():
+    for code in np.unique(wanted[changed]).tolist():
         kind = EditKind.CLEAR if code == UNLABELED else EditKind.LABEL
         edits.append(Edit(kind, changed[wanted[changed] == code], code, fact=ByGate()))
     # A class goes with its last gate, unless a row still has it.

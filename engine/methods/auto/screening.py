@@ -174,7 +174,6 @@ def _chance_wrong(against: Floats, cases: Ints) -> Floats:
     some = slice(None, None, 1 + len(cases) // NOISE_LABELS)
     share, counts = PRIOR_NOISE, 1 / np.bincount(cases)[cases[some]]
     for _ in range(19):
-        share = (counts @ expit(against[some] + logit(share)) + PRIOR_LABELS * PRIOR_NOISE) / (
-            counts.sum() + PRIOR_LABELS
-        )
+        chances = expit(against[some] + logit(share))
+        share = (counts @ chances + PRIOR_LABELS * PRIOR_NOISE) / (counts.sum() + PRIOR_LABELS)
     return expit(against + logit(share))
