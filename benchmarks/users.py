@@ -25,7 +25,7 @@ from fewlabel.engine.prepare.prepared import prepare
 from fewlabel.engine.project.project import Project
 from fewlabel.engine.quantification.contrasts import difference
 from fewlabel.engine.quantification.estimates import shares_among
-from fewlabel.engine.quantification.shares import estimate_shares
+from fewlabel.engine.quantification.shares import Shares, estimate_shares
 from fewlabel.engine.runs.run import run
 from fewlabel.engine.settings import Settings
 from fewlabel.engine.sources.tables.opening import paste_dataset
@@ -83,7 +83,8 @@ class User:
             if stated := figure_of(result, status).range:
                 figures["accuracy holds"] = stated.low <= right[untouched].mean() <= stated.high
         shares = estimate_shares(labeled_rows(self.session.project), self.samples, self.samples.max() + 1)
-        shares = shares.of_classes(np.arange(len(self.names)))
+        # Without "none of these", which comes last.
+        shares = Shares(*(one[:, : len(self.names)] if one.ndim == 2 else one for one in vars(shares).values()))
         true = pd.crosstab(self.samples, self.truth, normalize="index").to_numpy()
         if np.isfinite(shares.low).all():
             holds = (shares.low - 1e-9 <= true) & (true <= shares.high + 1e-9)

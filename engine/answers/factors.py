@@ -59,7 +59,7 @@ class Factor:
     def of(cls, dataset: Dataset, column: int) -> "Factor":
         """Names that come in blocks keep the table's order, as "low" before "high"."""
         levels, codes = dataset.table.levels(column)
-        starts = codes[np.flatnonzero(np.diff(codes, prepend=-1))]
+        starts = np.append(codes[:1], codes[1:][codes[1:] != codes[:-1]])
         order = starts if len(starts) == len(levels) else np.arange(len(levels))
         return cls._ordered(dataset.table.names[column], dataset.columns[column].role, levels, codes, order)
 
@@ -78,8 +78,9 @@ class Factor:
         elif any(level[:1].isdigit() for level in levels):
             levels = natural_order(levels)
         places = {level: place for place, level in enumerate(levels)}
-        codes = np.array([places.get(text, 0) for text in texts])[codes]
-        return cls(name, role, tuple(level or BLANK for level in levels), codes)
+        if levels != list(texts):
+            codes = np.array([places.get(text, 0) for text in texts])[codes]
+        return cls(name, role, tuple(level or BLANK for level in levels), codes.astype(np.intp, copy=False))
 
     @property
     def is_sample(self) -> bool:
@@ -125,7 +126,7 @@ def offered_factors(dataset: Dataset, samples: Samples | None = None) -> list[Fa
     """The facts about `samples`, and then the columns whose values repeat, with those of numbers last."""
     roles = [column.role for column in dataset.columns]
     texts = [place for place, role in enumerate(roles) if role not in (*_NEVER_OFFERED, Role.NUMBER)]
-    rows = np.random.default_rng(0).permutation(dataset.n_rows)[:PEEKED_ROWS]
+    rows = np.random.default_rng(0).choice(dataset.n_rows, min(dataset.n_rows, PEEKED_ROWS), replace=False)
     if dataset.n_rows > LONG_TABLE:
         texts = [place for place in texts if roles[place] in _GROUPING or _repeats(dataset, place, rows)]
     peeked = dataset.X[rows]

@@ -65,5 +65,5 @@ def with_new_run(project: Project) -> Project:
     say_notices(preparation_notices(prepared, project.dataset))
     project = project.with_run(run(prepared, project.request(labeling), project.truth(labeling), report=say_progress))
     assert project.result is not None
-    say(verdict(project.result, project.status()))
+    say(verdict(project.result, project.status(), project.dataset.nouns))
     return project

@@ -126,13 +126,18 @@ def _standing_accuracy(labeling: Labeling, draws: list[CheckDraw], reached: list
 def _draws(labeling: Labeling) -> Iterator[CheckDraw]:
     for draw, rows, *_ in labeling.facts(CheckDraw):
         # A predicted class only sorts the rows into strata, so any class can stand in for one that is gone.
-        known_code = np.where(draw.predicted < len(labeling.names), draw.predicted, labeling.listed[0])
-        now = labeling.current(known_code)
-        values = vars(
-            replace(draw, predicted=np.where((now == UNLABELED) & (known_code >= 0), labeling.listed[0], now))
-        )
-        wide = {name: np.zeros(len(labeling.origins), dtype=values[name].dtype) for name in draw.per_row}
-        wide["predicted"][:] = UNLABELED
-        for name in draw.per_row:
-            wide[name][rows] = values[name]
-        yield replace(draw, **wide)  # type: ignore[arg-type]
+        now = np.full(max(len(labeling.names), draw.predicted.max(initial=0) + 1), UNLABELED)
+        now[: len(labeling.names)] = labeling.current(np.arange(len(labeling.names)))
+        yield _widened(draw.in_classes(np.where(now == UNLABELED, labeling.listed[0], now)), rows, labeling)
+
+
+def _widened(draw: CheckDraw, rows: Ints, labeling: Labeling) -> CheckDraw:
+    """The draw over all present rows, of which it knows `rows`."""
+    n_rows = len(labeling.origins)
+    if len(rows) == n_rows and (rows[1:] > rows[:-1]).all():
+        return draw
+    wide = {name: np.zeros(n_rows, dtype=getattr(draw, name).dtype) for name in draw.per_row}
+    wide["predicted"][:] = UNLABELED
+    for name in draw.per_row:
+        wide[name][rows] = getattr(draw, name)
+    return replace(draw, **wide)  # type: ignore[arg-type]

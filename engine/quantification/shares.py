@@ -64,9 +64,6 @@ class Shares:
     def sizes(self) -> Ints:
         return self.counted.sum(axis=1)
 
-    def of_classes(self, codes: Ints) -> "Shares":
-        return Shares(*(values[:, codes] if values.ndim == 2 else values for values in vars(self).values()))
-
 
 def estimate_shares(rows: LabeledRows, groups: Ints, n_groups: int, of_rows: bool = False) -> Shares:
     """`groups` has each row's group, from 0. A specimen counts once in each group that holds it, unless `of_rows`."""

@@ -98,7 +98,12 @@ def learning_curve(project: Project, prepared: Prepared | None, cancel: Cancel) 
     parts = list(_parts(given, units, request.settings.seed))
     if hidden is None or not parts:
         spread = "" if units is None else ", in different strokes" if kind is Unit.STROKE else ", apart from each other"
-        raise Refusal(f"A curve takes about four labels of each class{spread}. Label more rows, and run again.")
+        codes, counts = np.unique(given[given != UNLABELED], return_counts=True)
+        rarest = f" of “{request.classes[codes[counts.argmin()]]}”" if len(set(counts)) > 1 else ""
+        raise Refusal(
+            f"A curve takes about four labels of each class{spread}, and more beside a class with thousands. "
+            f"Label more rows{rarest}, and run again."
+        )
 
     things, unit = (units, "stroke") if kind is Unit.STROKE else (request.grouping.specimens, "labeled specimen")
     if things is None:

@@ -1,5 +1,6 @@
 """A dataset as the members of a project file. The decisions are stored, so no guess is ever made twice."""
 
+import io
 import json
 from collections.abc import Mapping
 from contextlib import suppress
@@ -84,9 +85,10 @@ def dataset_from_files(files: Mapping[str, bytes]) -> TableDataset:
 
 
 def _parquet(columns: Mapping[str, Any]) -> bytes:
-    sink = pa.BufferOutputStream()
+    # Unlike Arrow's own buffer, this gives its bytes without a copy, during which the window would wait.
+    sink = io.BytesIO()
     pq.write_table(pa.table(columns), sink, compression="zstd", write_page_checksum=True)
-    return sink.getvalue().to_pybytes()
+    return sink.getvalue()
 
 
 def _read_parquet(content: bytes) -> pa.Table:

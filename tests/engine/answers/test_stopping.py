@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from experiment import after_check, after_run, experiment, project_of
+from experiment import CLASSES, after_check, after_run, experiment, project_of
 
 from fewlabel.engine.answers.stopping.learning_curve import LearningCurve, forecast, learning_curve
 from fewlabel.engine.answers.stopping.target import reach_of
@@ -30,6 +30,13 @@ def test_too_few_labels_give_no_curve_and_no_target():
         learning_curve(project, None, Cancel())
     with pytest.raises(Refusal, match="Check some rows"):
         reach_of(project)
+
+
+def test_beside_a_large_class_the_curve_asks_for_labels_of_a_small_one():
+    table, truth = experiment(rows=1500, labels=4)
+    table.loc[(truth == 0) & (table.index % 10 > 0), "class"] = CLASSES[0]
+    with pytest.raises(Refusal, match=f"Label more rows of “({CLASSES[1]}|{CLASSES[2]})”"):
+        learning_curve(after_run(project_of(table)), None, Cancel())
 
 
 def test_the_rows_that_reach_a_target_do(ran):

@@ -1,5 +1,7 @@
 """Large data is fitted on a sample, and the other rows are labeled through a compact model."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -11,6 +13,7 @@ from fewlabel.engine.labeling.status import row_status
 from fewlabel.engine.model import compact, sampling
 from fewlabel.engine.model.dataset_model import fit_model
 from fewlabel.engine.model.training import LabelOrigin, Training
+from fewlabel.engine.reporting.verdict import verdict
 from fewlabel.engine.runs.result import RunRequest
 from fewlabel.engine.runs.run import run
 from fewlabel.engine.settings import Settings
@@ -50,6 +53,14 @@ def test_a_run_on_a_sample_speaks_of_the_rows_of_the_data():
     assert len(found.out_of_fold.rows) < 300 and (given[found.out_of_fold.rows] == found.out_of_fold.actual).all()
     assert (given[found.next_rows] == -1).all()
     assert all((given[one.rows] == -1).all() for one in result.rounds)
+
+
+@pytest.mark.parametrize(("labels", "said"), [(100, r"of your 100 labels"), (2000, r"\d of \d{3} labels")])
+def test_the_verdict_does_not_take_a_sample_of_the_labels_for_all(labels, said):
+    X, truth = clouds()
+    given = np.where(np.arange(len(X)) < labels, np.minimum(truth, 2), -1)
+    result = run(prepared_of(X), RunRequest(Settings(), CLASSES, given, curves=False))
+    assert re.search(f"{said} were recognized", verdict(result, row_status(Labeling(CLASSES, given), result)))
 
 
 @pytest.mark.parametrize("method", ["auto", "knn-vote"])
