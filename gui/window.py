@@ -315,7 +315,7 @@ class MainWindow(QMainWindow):
         self.activity.settle()
         if self.compare:
             self.compare.stop()
-        self.documents.autosave.clear()
+        self.documents.autosave.close()
         self._remember_layout()
 
     def _remember_layout(self) -> None:

@@ -102,12 +102,24 @@ class Autosave(QObject):
         self.leftovers_changed.emit()
 
     def clear(self) -> None:
+        """Delete the copy. One that is being written goes when it is done, so that the window need not wait."""
         self._timer.stop()
+        folder, lock = self._folder, self._lock
+
+        def remove() -> None:
+            _delete(folder)
+            lock.unlock()
+
+        if self._job and self._job.running:
+            self._job.ended.connect(remove)
+        else:
+            remove()
+        self._use_new_folder()
+
+    def close(self) -> None:
+        self.clear()
         if self._job and self._job.running:
             self._job.wait()
-        _delete(self._folder)
-        self._lock.unlock()
-        self._use_new_folder()
 
     def write(self) -> None:
         """Bring the copy up to date, or delete it if nothing is unsaved."""

@@ -71,7 +71,7 @@ class AccuracyPlot(Figure):
     def _follow_result(self) -> None:
         """Edits leave the curves as they are, and updates on another step wait until this one is shown."""
         if self.isVisible() and self._session.result is not self._drawn:
-            self.redraw()
+            self._session.soon(self.redraw)
 
     def redraw(self) -> None:
         self.plot.clear()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -47,7 +48,7 @@ class ArrayTable:
             used = [values.texts[code] for code in present_codes(values.codes)]
             places = {text: place for place, text in enumerate(natural_order(set(used)))}
             return list(places), np.array([places.get(text, 0) for text in values.texts])[values.codes]
-        distinct, codes = np.unique(values, return_inverse=True)
+        codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
         return _spelled(distinct).to_pylist(), codes
 
     def sort_key(self, column: int) -> Floats:

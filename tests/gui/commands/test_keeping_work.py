@@ -1,5 +1,6 @@
 import random
 import subprocess
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -147,6 +148,32 @@ def test_an_autosave_folder_that_cannot_be_made_is_named(user, clumps, write_tab
     user.qtbot.waitUntil(lambda: "Autosave is not working" in user.message)
     assert str(tmp_path / "recovery") in user.message
     assert "fault" not in user.message
+
+
+@pytest.mark.parametrize("closing", [False, True])
+def test_saving_does_not_wait_for_a_slow_autosave_and_leaves_no_copy(opened, tmp_path, monkeypatch, closing):
+    user, path, write = opened, tmp_path / "p.fewlabel", autosave.write_snapshot
+    begun, released, written = threading.Event(), threading.Event(), threading.Event()
+
+    def write_slowly(*arguments):
+        begun.set()
+        released.wait(20)
+        write(*arguments)
+        written.set()
+
+    monkeypatch.setattr(autosave, "write_snapshot", write_slowly)
+    label_row(user, 149, "1")
+    user.qtbot.waitUntil(begun.is_set)
+    user.will_pick_file(path)
+    user.window.commands.save.trigger()
+    user.qtbot.waitUntil(lambda: not user.session.unsaved)
+    assert saved_rows(path) == [149] and not written.is_set()
+    released.set()
+    if closing:
+        assert user.window.close()
+    else:
+        user.wait()
+    assert written.is_set() and not list(autosave.recovery_root().iterdir())
 
 
 def test_exporting_over_the_source_asks(opened):
