@@ -8,7 +8,7 @@ from ..catalog import METHODS
 from ..settings import Settings
 from .sampling import DRAWN_ROWS, MOST_LABELS
 
-# Peak memory of a run, beyond the table itself, from the measurements in docs/measurements.md with room to spare.
+# Peak memory of a run, beyond the table itself, as measured on the jobs of docs/measurements.md, with room to spare.
 BASE_BYTES = 300 * 2**20
 BYTES_PER_ROW = 1_000
 BYTES_PER_CELL = 32
