@@ -140,8 +140,9 @@ def basis_of(result: RunResult, status: RowStatus, figure: AccuracyFigure, nouns
         return f"{figure.right:,} of {things.counted(figure.total)} with a hidden true class were right"
     unit, labels = result.measured_on.unit, "label" if status.specimens is None else "labeled specimen"
     whole = "in turn" if unit in (Unit.ROW, Unit.SPECIMEN) else f"a {UNIT_NAMES[unit][0]} at a time"
+    yours = (result.given != UNLABELED) & ~result.request.training.of_origin(LabelOrigin.ACCEPTED)
     # Of very many labels, only a sample is hidden.
-    all_hidden = figure.total == len(once_each(np.flatnonzero(result.given != UNLABELED), status.specimens))
+    all_hidden = figure.total == len(once_each(np.flatnonzero(yours), status.specimens))
     return f"Hidden {whole}, {figure.right:,} of {'your ' * all_hidden}{counted(figure.total, labels)} were recognized"
 
 
