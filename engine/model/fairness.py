@@ -15,8 +15,8 @@ SAMPLE_ROWS = 2_000
 COMPONENTS = 30
 # The share of the mean variance that is added in every direction, so that the discriminant always exists.
 SHRINKAGE = 0.05
-# Standard scores that random labels pass in 1 of 40 draws, and in 1 of 2,000. The second is stricter because a fit
-# is less sure of hidden labels in any case: their folds learned from fewer.
+# Standard scores that random labels pass in 1 of 40 draws, and in 1 of 2,000. The second is stricter because hard
+# cases make the accuracy look lower than it is, which misleads less.
 CLEARER, HARDER = 1.96, -3.29
 # From this share of answers to Fewlabel's own questions on, the labels are hard cases whatever a test finds.
 MOST_ASKED = 0.2
@@ -37,19 +37,19 @@ def doubt_about(task: Task, fit: Fit, review: Review, unit: Unit, asked: Ints) -
     points = task.geometry.points[np.concatenate([hidden.rows[places], others])]
     # Labels that were hidden together count for less than their number.
     worth = np.sqrt(review.effective_labels / len(hidden.rows))
-    if worth * _rank_sum_score(_margins(points, predicted), predicted, is_label) > CLEARER:
+    clearness = worth * _rank_sum_score(_margins(points, predicted), predicted, is_label)
+    if clearness > CLEARER:
         return Doubt.CLEAR_CASES
     if unit is Unit.NEAR_COPIES:
         return Doubt.CLUSTERED
-    second, first = np.log(np.sort(proba, axis=1)[:, -2:] + 1e-12).T
-    harder = worth * _rank_sum_score(first - second, predicted, is_label) < HARDER
-    return Doubt.HARD_CASES if harder or len(asked) >= MOST_ASKED * len(task.labeled) else None
+    return Doubt.HARD_CASES if clearness < HARDER or len(asked) >= MOST_ASKED * len(task.labeled) else None
 
 
 def _margins(points: Floats, predicted: Ints) -> Floats:
     """How clearly each row lies in its predicted class, by a linear discriminant of the predictions themselves.
 
-    Labeled and unlabeled rows enter it alike, so under random labeling their margins are exchangeable.
+    Labeled and unlabeled rows enter it alike, so under random labeling their margins are exchangeable. The fit's
+    own confidences are not: those of hidden labels come from other fits.
     """
     points = points - points.mean(axis=0, dtype=np.float64)
     if points.shape[1] > COMPONENTS:

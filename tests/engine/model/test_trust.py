@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.datasets import make_classification
 
 from fewlabel.engine.data.dataset import Measurements
 from fewlabel.engine.model import next_rows
 from fewlabel.engine.model.next_rows import first_rows
-from fewlabel.engine.validation.assessment import Helped
+from fewlabel.engine.validation.assessment import Doubt, Helped
 from fewlabel.engine.validation.calibration import Calibration, with_confidence
 from fewlabel.engine.validation.intervals import compare_paired, share_interval
 
@@ -101,7 +102,7 @@ def the_clear_cases(rng, truth, doubt):
 
 
 @pytest.mark.parametrize(
-    ("pick", "stated"), [(at_random, (7, 8)), (evenly, (7, 8)), (the_hard_cases, range(9)), (the_clear_cases, (0, 1))]
+    ("pick", "stated"), [(at_random, (7, 8)), (evenly, (7, 8)), (the_hard_cases, (0, 1)), (the_clear_cases, (0, 1))]
 )
 def test_trust_is_not_overstated_however_the_labels_were_picked(pick, stated):
     """The common class overlaps a rare one, and the other rare class is easy."""
@@ -122,6 +123,13 @@ def test_trust_is_not_overstated_however_the_labels_were_picked(pick, stated):
     assert len(results) in stated
     assert results.count(False) <= 1
     assert sum(sure_right) >= 0.9 * len(sure_right)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_many_random_labels_are_not_taken_for_hard_cases(seed):
+    X, given = make_classification(1500, 12, n_informative=8, n_classes=4, class_sep=3, flip_y=0, random_state=seed)
+    given[300:] = -1
+    assert fitted(X, given).estimate.doubt is not Doubt.HARD_CASES
 
 
 def test_labels_from_one_corner_of_the_table_widen_the_interval(clumps):
