@@ -29,6 +29,7 @@ from fewlabel.engine.sources.pictures import folder
 from fewlabel.engine.sources.pictures.files.listing import files_in
 from fewlabel.engine.sources.pictures.model.places import model_folder
 from fewlabel.engine.sources.samples import SAMPLES
+from fewlabel.gui.pages import Page
 
 ROWS, ACTIONS, FRAMES = 100_000, 100, 40
 
@@ -50,8 +51,10 @@ def scroll() -> Iterator[Line]:
     bench.timed(lambda: None)
     sample = SimpleNamespace(title="Many", load=many_pictures)
     yield bench.line("Making and opening them", lambda: bench.window.documents.open_sample(sample))
+    yield bench.line("Turn to Label", bench.window.commands.show[Page.LABEL].trigger)
     gallery = bench.window.label.large.views[0]
     grid, bar, rng = gallery.grid, gallery.grid.verticalScrollBar(), np.random.default_rng(0)
+    assert grid.isVisible()
 
     def frames(name: str, step: Callable[[int], object]) -> Line:
         began = time.thread_time()

@@ -76,7 +76,6 @@ def main() -> None:
     parser.add_argument("--update", action="store_true", help="Time the live update, after a stroke for each draw.")
     options = parser.parse_args()
     scene = open_source([options.cube], ImportOptions(labels_file=options.truth), Meter())
-    assert isinstance(scene, SceneDataset)
     settings = Settings(prepare=options.prepare)
     if options.update:
         time_updates(scene, settings, options.strokes or 1, options.draws)
@@ -88,12 +87,13 @@ def main() -> None:
         given = painted(scene, strokes, rng, options.apart) if strokes else lone.hide(scene.given, rng)
         model = fit_model(prepared, Training(scene.classes, given), settings)
         real = (model.labels == scene.given)[(given == UNLABELED) & (scene.given != UNLABELED)].mean()
-        stated = model.estimate and model.estimate.accuracy
+        stated = model.estimate and not model.estimate.doubt and model.estimate.accuracy
         results.append([real, *((stated.value, stated.low, stated.high) if stated else [np.nan] * 3)])
         print(*(f"{100 * share:5.1f}" for share in results[-1]), flush=True)
     real, _, low, high = np.transpose(results)
-    print(*(f"{100 * share:5.1f}" for share in np.nanmean(results, axis=0)), "on average")
-    print(f"The interval holds the real accuracy in {((low <= real) & (real <= high)).sum()} of {len(real)} draws.")
+    print(f"{100 * real.mean():5.1f} on average")
+    holds = (low <= real) & (real <= high)
+    print(f"{np.isfinite(low).sum()} of {len(real)} draws state an interval; {holds.sum()} hold the real accuracy.")
 
 
 if __name__ == "__main__":
